@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { canonicalJson } from '../canonical-json';
+import type { Policy } from './policy';
+import { resettingFields } from './rule-identity';
+
+export const policyChangeSchema = z.object({
+  /** The part of the policy, such as `rules`. */
+  section: z.string(),
+  name: z.string(),
+  change: z.enum(['added', 'removed', 'changed']),
+  fields: z.array(
+    z.object({ field: z.string(), before: z.unknown().optional(), after: z.unknown().optional() }),
+  ),
+  /** The changed fields that start the rule's counters, queue or breakers afresh. */
+  resets: z.array(z.string()),
+});
+export type PolicyChange = z.infer<typeof policyChangeSchema>;
+
+function changedFields(before: object = {}, after: object = {}): PolicyChange['fields'] {
+  const [old, next] = [before, after] as Record<string, unknown>[];
+  return [...new Set([...Object.keys(after), ...Object.keys(before)])]
+    .filter((field) => field !== 'name')
+    .map((field) => ({ field, before: old![field], after: next![field] }))
+    .filter(({ before, after }) => canonicalJson(before) !== canonicalJson(after));
+}
+
+function diffSection<T extends { name: string }>(
+  section: string,
+  before: readonly T[] = [],
+  after: readonly T[] = [],
+  resets: (before: T, after: T) => string[] = () => [],
+): PolicyChange[] {
+  const old = new Map(before.map((item) => [item.name, item]));
+  const next = new Map(after.map((item) => [item.name, item]));
+  return [...new Set([...next.keys(), ...old.keys()])].flatMap((name): PolicyChange[] => {
+    const [was, is] = [old.get(name), next.get(name)];
+    const fields = changedFields(was, is);
+    if (!was || !is)
+      return [{ section, name, change: is ? 'added' : 'removed', fields, resets: [] }];
+    if (fields.length === 0) return [];
+    return [{ section, name, change: 'changed', fields, resets: resets(was, is) }];
+  });
+}
+
+/** What differs between two policies, item by item. Order within a section is not a difference. */
+export function diffPolicies(before: Policy | null, after: Policy | null): PolicyChange[] {
+  return diffSection('rules', before?.rules, after?.rules, resettingFields);
+}

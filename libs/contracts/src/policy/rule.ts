@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import { nameSchema, textSchema } from '../names';
+import { attributeNameSchema, matchesSchema, matchSchema, narrowMatchSchema } from './match';
+import { durationSchema, shareSchema } from './units';
+
+export const ALGORITHMS = [
+  'token-bucket',
+  'leaky-bucket',
+  'fixed-window',
+  'sliding-window',
+] as const;
+export type Algorithm = (typeof ALGORITHMS)[number];
+
+/** What an absent field means. A stored policy holds only what its author wrote. */
+export const RULE_DEFAULTS = {
+  mode: 'enforce',
+  algorithm: 'token-bucket',
+  scope: 'instance',
+  onMissing: 'ip',
+  onStoreFailure: 'share',
+  queueSize: 100,
+  failureRate: '50%',
+  minimumCalls: 20,
+  window: '10s',
+  openFor: '5s',
+  probes: 3,
+} as const;
+
+const count = z.int().min(0).max(1e12);
+
+const everyRule = {
+  description: textSchema(500).optional(),
+  match: matchSchema.optional(),
+  except: matchesSchema.optional().describe('Requests that the rule leaves alone.'),
+  mode: z.enum(['enforce', 'shadow', 'off']).optional(),
+};
+
+const everyLimit = {
+  by: z.array(attributeNameSchema).max(8).optional().describe('One counter for each key.'),
+  onMissing: z
+    .enum(['ip', 'shared', 'skip', 'refuse'])
+    .optional()
+    .describe('What happens to a request that lacks an attribute of `by`.'),
+  scope: z.enum(['instance', 'cluster']).optional(),
+  exact: z.boolean().optional().describe('Lease only what each request needs.'),
+  onStoreFailure: z.enum(['share', 'allow', 'refuse']).optional(),
+  queue: z
+    .strictObject({
+      maxWait: durationSchema(1, 3_600_000),
+      size: z.int().min(1).max(LIMITS.queueSize).optional(),
+    })
+    .optional(),
+};
+
+export const rateRuleSchema = z.strictObject({
+  name: nameSchema,
+  kind: z.literal('rate'),
+  ...everyRule,
+  algorithm: z.enum(ALGORITHMS).optional(),
+  limit: count,
+  per: durationSchema(LIMITS.minWindowMs),
+  burst: count.min(1).optional(),
+  ...everyLimit,
+  overrides: z
+    .array(
+      z.strictObject({ match: narrowMatchSchema, limit: count, burst: count.min(1).optional() }),
+    )
+    .optional()
+    .describe('Other limits for some requests. The first that matches wins.'),
+});
+
+export const concurrencyRuleSchema = z.strictObject({
+  name: nameSchema,
+  kind: z.literal('concurrency'),
+  ...everyRule,
+  limit: count,
+  ...everyLimit,
+  overrides: z.array(z.strictObject({ match: narrowMatchSchema, limit: count })).optional(),
+});
+
+export const breakerRuleSchema = z.strictObject({
+  name: nameSchema,
+  kind: z.literal('breaker'),
+  ...everyRule,
+  failureRate: shareSchema.optional().describe('Opens at or above this share of failed calls.'),
+  slowRate: shareSchema.optional().describe('Opens at or above this share of slow calls.'),
+  slowerThan: durationSchema().optional(),
+  minimumCalls: count.min(1).optional(),
+  window: durationSchema(LIMITS.minWindowMs).optional(),
+  openFor: durationSchema().optional(),
+  probes: z.int().min(1).max(1_000).optional(),
+  timeout: durationSchema(1, 86_400_000).optional(),
+  scope: z.literal('instance', 'a breaker belongs to one instance').optional(),
+});
+
+export const accessRuleSchema = z.strictObject({
+  name: nameSchema,
+  kind: z.literal('access'),
+  ...everyRule,
+  action: z.enum(['deny', 'allow']),
+  only: matchesSchema.optional().describe('With `allow`: the requests that may pass.'),
+});
+
+export const ruleShapeSchema = z.discriminatedUnion('kind', [
+  rateRuleSchema,
+  concurrencyRuleSchema,
+  breakerRuleSchema,
+  accessRuleSchema,
+]);
+
+export type RateRule = z.infer<typeof rateRuleSchema>;
+export type ConcurrencyRule = z.infer<typeof concurrencyRuleSchema>;
+export type BreakerRule = z.infer<typeof breakerRuleSchema>;
+export type AccessRule = z.infer<typeof accessRuleSchema>;
+export type LimitRule = RateRule | ConcurrencyRule;
+export type Rule = z.infer<typeof ruleShapeSchema>;
+export type RuleKind = Rule['kind'];
+
+/** Fields that are each valid and cannot stand together, as [field, why]. */
+export function ruleConflicts(rule: Rule): [field: string, message: string][] {
+  const conflicts: [string, string][] = [];
+  const refuse = (when: unknown, field: string, message: string): void => {
+    if (when) conflicts.push([field, message]);
+  };
+  if (rule.kind === 'access') {
+    refuse(rule.action === 'allow' && !rule.only, 'only', 'is required with "action: allow"');
+    refuse(rule.action === 'deny' && rule.only, 'only', 'belongs to "action: allow"; use "except"');
+  } else if (rule.kind === 'breaker') {
+    refuse(rule.slowRate && !rule.slowerThan, 'slowerThan', 'is required with "slowRate"');
+    refuse(rule.slowerThan && !rule.slowRate, 'slowRate', 'is required with "slowerThan"');
+  } else {
+    refuse(rule.overrides?.length && !rule.by?.length, 'overrides', 'need a rule with "by"');
+  }
+  if (rule.kind === 'rate' && (rule.algorithm ?? RULE_DEFAULTS.algorithm) !== 'token-bucket') {
+    const message = `only a token bucket has a burst, and this is a ${rule.algorithm}`;
+    refuse(rule.burst, 'burst', message);
+    refuse(
+      rule.overrides?.some((override) => override.burst),
+      'overrides',
+      message,
+    );
+  }
+  return conflicts;
+}
+
+export const ruleSchema = ruleShapeSchema.superRefine((rule, context) => {
+  for (const [field, message] of ruleConflicts(rule)) {
+    context.addIssue({ code: 'custom', path: [field], message });
+  }
+});

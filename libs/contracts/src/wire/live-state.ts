@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+export const breakerHoldSchema = z.object({
+  rule: z.string(),
+  /** Absent: every resource that the rule matches. */
+  resource: z.string().optional(),
+  state: z.enum(['open', 'closed']),
+});
+export type BreakerHold = z.infer<typeof breakerHoldSchema>;
+
+/** What one piece of live state changes. */
+export const livePatchSchema = z.object({
+  hold: breakerHoldSchema.optional(),
+});
+export type LivePatch = z.infer<typeof livePatchSchema>;
+
+/** Something done during an incident. It is kept outside the policy, so no save undoes it. */
+export const liveStateSchema = z.object({
+  id: z.string(),
+  /** `hold`. An SDK ignores the parts of a patch that it does not know. */
+  kind: z.string(),
+  owner: z.string(),
+  reason: z.string(),
+  patch: livePatchSchema,
+  /** Both on the server's clock, in milliseconds since the epoch. */
+  sinceMs: z.number(),
+  expiresAtMs: z.number().optional(),
+});
+export type LiveState = z.infer<typeof liveStateSchema>;
