@@ -1,0 +1,81 @@
+import type { Direction } from '@spillway/contracts';
+
+/** A number or a boolean is read as its text. Anything else counts as absent. */
+export type AttributeValue = string | number | boolean | bigint | null | undefined;
+export type Attributes = Readonly<Record<string, AttributeValue>>;
+
+/** Supplies attributes that cost something to read. It is asked only for those that a rule needs. */
+export interface AttributeSource {
+  /** Header names come in lower case, as `header.x-api-key`. */
+  attribute(name: string): AttributeValue;
+}
+
+export type RefusalReason =
+  | 'access'
+  | 'rate'
+  | 'concurrency'
+  | 'breaker'
+  /** The caller's signal fired while the call was waiting in a queue. */
+  | 'aborted';
+
+export interface Decision {
+  readonly allowed: boolean;
+  /** The rule that refused; when allowed, the rate rule with the least left, if any applied. */
+  readonly rule: string | undefined;
+  readonly reason: RefusalReason | undefined;
+  /** Units left under that rule, when it is a rate or concurrency rule. */
+  readonly remaining: number | undefined;
+  /** When refused, the time after which a retry can pass, if that is known. 0 when allowed. */
+  readonly retryAfterMs: number | undefined;
+  /** For a rate rule: its limit for this request, its window, and the time until there is more. */
+  readonly limit: number | undefined;
+  readonly perMs: number | undefined;
+  readonly resetMs: number | undefined;
+}
+
+/** The status with which HTTP answers each kind of refusal. */
+export function refusalStatus(reason: RefusalReason): 403 | 429 | 503 {
+  return reason === 'rate' ? 429 : reason === 'access' ? 403 : 503;
+}
+
+export interface CallOptions {
+  /** The units that rate rules charge. 1 unless given. */
+  cost?: number;
+  /** Takes the call out of a queue. */
+  signal?: AbortSignal;
+  /** `inbound` unless given; for `guard`, `outbound`. */
+  direction?: Direction;
+}
+
+export interface EnterOptions extends CallOptions {
+  /** Asked for what `attributes` lacks. */
+  source?: AttributeSource;
+  /** A health probe meets only access rules and rules that name its path, and is not counted. */
+  probe?: boolean;
+}
+
+export type Outcome = 'success' | 'failure' | 'ignored' | 'cancelled';
+
+/** A decision on a call that has an end. When allowed, the caller must settle it. */
+export interface Permit extends Decision {
+  /** Only the first settlement counts. On a refused call it does nothing. */
+  settle(outcome: Outcome): void;
+  /**
+   * Decides an admitted call again, with more attributes, under the rules that have not charged it
+   * yet. A refusal refunds everything and settles the call. Gives this same permit.
+   */
+  extend(attributes: Attributes | undefined): Permit | Promise<Permit>;
+}
+
+export interface GuardContext {
+  /** Fires when a breaker's timeout passes or the caller's signal does. */
+  readonly signal: AbortSignal;
+}
+
+export interface GuardOptions<T, F> extends CallOptions {
+  attributes?: Attributes;
+  /** Gets the `RefusedError`, the `TimeoutError` or the call's own error, and answers instead. */
+  fallback?: (error: unknown) => F | PromiseLike<F>;
+  /** What a breaker makes of a result. Unless it answers, a throw is a failure and a value is not. */
+  classify?: (result: { value: T } | { error: unknown }) => Outcome | undefined;
+}

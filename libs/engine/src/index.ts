@@ -1,0 +1,12 @@
+export { systemClock, type Clock, type Timer } from './clock';
+export { SlotCounter } from './concurrency/slot-counter';
+export { Quota, Reading } from './counter';
+export type { Counter, SharedCounters, SharedCounterSpec } from './counter';
+export * from './decision';
+export { ManualClock } from './manual-clock';
+export { detach } from './match/detach';
+export { PACING_SLACK_MS } from './rate/bucket';
+export { KeyBudget } from './rate/key-budget';
+export { EPSILON } from './rate/meter';
+export { RateCounter } from './rate/rate-counter';
+export { SLIDING_CELLS } from './rate/sliding-window';
