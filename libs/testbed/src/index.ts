@@ -1,0 +1,12 @@
+export { afterExit } from './after-exit';
+export { spawnApi, type ApiOptions, type ApiProcess } from './api';
+export { startChild, type Child, type ChildOptions, type Exit } from './child';
+export { freePort } from './free-port';
+export { startPostgres, type Postgres } from './postgres';
+export { findProgram } from './programs';
+export { startProxy, type FaultProxy } from './proxy';
+export { startRedis, type RedisServer } from './redis';
+export { startRedisCluster, type RedisCluster } from './redis-cluster';
+export { startRedisSentinel, type RedisSentinel } from './redis-sentinel';
+export { tempDir } from './temp-dir';
+export { cleanEnv, workspaceRoot } from './workspace';
