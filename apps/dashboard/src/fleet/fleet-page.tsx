@@ -1,0 +1,3 @@
+export function FleetPage(): null {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function InstancesPage(): null {
+  return null;
+}

@@ -1,0 +1,114 @@
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+} from '@tanstack/react-router';
+import { SetupPage } from './session/setup-page';
+import { SignInPage } from './session/sign-in-page';
+import { CrashPage, HomePage, NotFoundPage } from './shell/stray-pages';
+import { Shell } from './shell/shell';
+
+type Search = Record<string, unknown>;
+
+/** Keeps the named search parameters, as text. */
+function texts<K extends string>(...names: K[]): (search: Search) => { [name in K]?: string } {
+  return (search) =>
+    Object.fromEntries(
+      names.map((name) => [name, search[name] === undefined ? undefined : String(search[name])]),
+    ) as { [name in K]?: string };
+}
+
+const root = createRootRoute();
+const atRoot = { getParentRoute: () => root };
+
+const shell = createRoute({ ...atRoot, id: 'shell', component: Shell });
+const inShell = { getParentRoute: () => shell };
+
+const service = createRoute({
+  ...inShell,
+  path: '/env/$environment/services/$service',
+  validateSearch: texts('range', 'resource'),
+  remountDeps: ({ params }) => params,
+  component: lazyRouteComponent(() => import('./service/service-layout'), 'ServiceLayout'),
+});
+const inService = { getParentRoute: () => service };
+
+const routeTree = root.addChildren([
+  createRoute({ ...atRoot, path: '/sign-in', component: SignInPage }),
+  createRoute({ ...atRoot, path: '/setup', component: SetupPage }),
+  shell.addChildren([
+    createRoute({ ...inShell, path: '/', component: HomePage }),
+    createRoute({
+      ...inShell,
+      path: '/env/$environment',
+      validateSearch: texts('filter'),
+      component: lazyRouteComponent(() => import('./fleet/fleet-page'), 'FleetPage'),
+    }),
+    service.addChildren([
+      createRoute({
+        ...inService,
+        path: '/',
+        validateSearch: texts('filter', 'order'),
+        component: lazyRouteComponent(() => import('./service/service-page'), 'ServicePage'),
+      }),
+      createRoute({
+        ...inService,
+        path: '/rules',
+        validateSearch: texts('edit', 'new', 'rule'),
+        //RULES
+      }),
+      createRoute({
+        ...inService,
+        path: '/history',
+        validateSearch: (search: Search): { revision?: number } => ({
+          revision: Number(search.revision) || undefined,
+        }),
+        //HISTORY
+      }),
+      createRoute({
+        ...inService,
+        path: '/instances',
+        validateSearch: texts('filter'),
+        component: lazyRouteComponent(() => import('./instances/instances-page'), 'InstancesPage'),
+      }),
+    ]),
+    createRoute({
+      ...inShell,
+      path: '/audit',
+      validateSearch: texts('search', 'environment', 'service'),
+      //AUDIT
+    }),
+    createRoute({
+      ...inShell,
+      path: '/users',
+      //USERS
+    }),
+    createRoute({
+      ...inShell,
+      path: '/tokens',
+      //TOKENS
+    }),
+  ]),
+]);
+
+export const router = createRouter({
+  routeTree,
+  defaultPreload: 'intent',
+  defaultErrorComponent: CrashPage,
+  defaultNotFoundComponent: NotFoundPage,
+  // Plain text both ways. The default reads JSON, which would turn a rule named 1.10 into 1.1.
+  parseSearch: (text) => Object.fromEntries(new URLSearchParams(text)),
+  stringifySearch: (search) => {
+    const text = String(
+      new URLSearchParams(Object.entries(search).filter(([, value]) => value !== undefined)),
+    );
+    return text && `?${text}`;
+  },
+});
+
+declare module '@tanstack/react-router' {
+  interface Register {
+    router: typeof router;
+  }
+}

@@ -1,0 +1,58 @@
+import { Group, Tabs } from '@mantine/core';
+import { Link, Outlet, useLocation } from '@tanstack/react-router';
+import { Activity, History, Server, SlidersHorizontal } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { plural } from '../format/figures';
+import { Page } from '../layout/page';
+import { useServiceStatus } from '../live/watch';
+import { useService } from '../shell/scope';
+
+const TABS = [
+  { label: 'Overview', icon: Activity, to: '/env/$environment/services/$service' },
+  { label: 'Rules', icon: SlidersHorizontal, to: '/env/$environment/services/$service/rules' },
+  { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
+  { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
+] as const;
+
+function Rollout(): ReactNode {
+  const status = useServiceStatus();
+  if (!status) return '\u00a0';
+  const { revision, instances, instancesCurrent } = status;
+  if (revision === 0) return `No policy saved · ${plural(instances, 'instance')}`;
+  return `Revision ${revision} · on ${instancesCurrent} of ${plural(instances, 'instance')}`;
+}
+
+export function ServiceLayout(): ReactNode {
+  const params = useService();
+  const tab = useLocation({ select: ({ pathname }) => pathname.split('/')[5] || 'overview' });
+  return (
+    <Page title={params.service} description={<Rollout />}>
+      <Tabs value={tab}>
+        <Tabs.List style={{ flexWrap: 'nowrap' }}>
+          {TABS.map(({ label, icon: Icon, to }) => (
+            <Tabs.Tab
+              key={to}
+              value={label.toLowerCase()}
+              fw={550}
+              renderRoot={({ type, ...root }) => (
+                <Link
+                  {...root}
+                  to={to}
+                  params={params}
+                  search={({ range, resource }) => ({ range, resource })}
+                  aria-controls={undefined}
+                />
+              )}
+            >
+              <Group gap={8} wrap="nowrap">
+                <Icon size={15} className="mantine-visible-from-xs" />
+                {label}
+              </Group>
+            </Tabs.Tab>
+          ))}
+        </Tabs.List>
+      </Tabs>
+      <Outlet />
+    </Page>
+  );
+}

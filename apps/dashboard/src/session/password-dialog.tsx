@@ -1,0 +1,31 @@
+import { Modal, PasswordInput } from '@mantine/core';
+import { notifications } from '@mantine/notifications';
+import type { ReactNode } from 'react';
+import { call } from '../api/client';
+import { Form } from '../layout/form';
+import { confirmed, NewPasswordInputs } from './new-password';
+
+export function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <Modal opened onClose={onClose} title="Change password">
+      <Form
+        submitLabel="Change password"
+        onSubmit={async (fields) => {
+          await call('/session/password', { method: 'PUT', body: confirmed(fields) });
+          notifications.show({ color: 'teal', message: 'Your password is changed.' });
+          onClose();
+        }}
+      >
+        <PasswordInput
+          name="currentPassword"
+          label="Current password"
+          autoComplete="current-password"
+          data-autofocus
+          required
+          withAsterisk={false}
+        />
+        <NewPasswordInputs label="New password" />
+      </Form>
+    </Modal>
+  );
+}

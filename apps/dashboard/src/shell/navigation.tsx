@@ -1,0 +1,39 @@
+import { NavLink } from '@mantine/core';
+import { Link, type LinkProps } from '@tanstack/react-router';
+import { KeyRound, LayoutGrid, ScrollText, Users, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCan } from '../session/session';
+import { useEnvironment } from './scope';
+
+function Item(props: { label: string; icon: LucideIcon; link: LinkProps }): ReactNode {
+  return (
+    <NavLink
+      label={props.label}
+      leftSection={<props.icon size={17} />}
+      renderRoot={(root) => <Link {...root} {...props.link} />}
+      fw={550}
+      bdrs="md"
+      mb={2}
+    />
+  );
+}
+
+export function Navigation(): ReactNode {
+  const environment = useEnvironment();
+  return (
+    <>
+      <Item
+        label="Fleet"
+        icon={LayoutGrid}
+        link={{ to: '/env/$environment', params: { environment } }}
+      />
+      <Item label="Audit log" icon={ScrollText} link={{ to: '/audit' }} />
+      {useCan('admin') && (
+        <>
+          <Item label="Users" icon={Users} link={{ to: '/users' }} />
+          <Item label="Tokens" icon={KeyRound} link={{ to: '/tokens' }} />
+        </>
+      )}
+    </>
+  );
+}
