@@ -1,0 +1,61 @@
+// Builds the package: ESM, CommonJS and types, with the workspace's private libraries inlined.
+import { isBuiltin } from 'node:module';
+import { isAbsolute, join } from 'node:path';
+import { rollup } from 'rollup';
+import { dts } from 'rollup-plugin-dts';
+import { build } from 'vite';
+import manifest from './package.json' with { type: 'json' };
+
+const root = import.meta.dirname;
+const dir = join(root, 'dist');
+const input = {
+  index: join(root, 'src/index.ts'),
+  express: join(root, 'src/adapters/express/index.ts'),
+};
+const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
+
+/** A package that the manifest does not list would be missing where the SDK is installed. */
+function external(id) {
+  if (/^(\.|\0|@spillway\/|@oxc-project\/)/.test(id) || isAbsolute(id)) return false;
+  if (isBuiltin(id) || declared.some((name) => `${id}/`.startsWith(`${name}/`))) return true;
+  throw new Error(`The SDK imports "${id}", which libs/sdk/package.json does not list.`);
+}
+
+const files = (extension) => ({
+  entryFileNames: `[name].${extension}`,
+  chunkFileNames: `shared-[hash].${extension}`,
+});
+
+await build({
+  configFile: false,
+  root,
+  resolve: { tsconfigPaths: true },
+  build: {
+    ssr: true,
+    // Any lower, and class fields turn into helper calls on the hot path.
+    target: 'node20',
+    outDir: dir,
+    reportCompressedSize: false,
+    rolldownOptions: {
+      input,
+      external,
+      // Leaves out the schemas that only the control plane uses.
+      treeshake: { moduleSideEffects: false },
+      output: [
+        { format: 'es', ...files('js') },
+        { format: 'cjs', ...files('cjs') },
+      ],
+    },
+  },
+});
+
+const types = await rollup({
+  input,
+  external,
+  treeshake: { moduleSideEffects: false },
+  plugins: [
+    dts({ tsconfig: join(root, 'tsconfig.json'), compilerOptions: { incremental: false } }),
+  ],
+});
+await types.write({ dir, ...files('d.ts') });
+await types.write({ dir, ...files('d.cts') });
