@@ -1,0 +1,65 @@
+import type { Policy } from '@spillway/contracts';
+
+/** What the shop starts with: one rule of each kind, sized so that the demo's traffic meets most. */
+export const shopPolicy: Policy = {
+  version: 1,
+  service: 'shop',
+  rules: [
+    {
+      name: 'catalog',
+      kind: 'rate',
+      description: 'The catalog gets about 30 requests a second. Try a limit of 10.',
+      match: { method: 'GET', path: '/products' },
+      limit: 200,
+      per: '1s',
+      scope: 'cluster',
+    },
+    {
+      name: 'search',
+      kind: 'rate',
+      description: 'The search index cannot take its own peaks.',
+      match: { method: 'GET', path: '/search' },
+      algorithm: 'sliding-window',
+      limit: 15,
+      per: '1s',
+      scope: 'cluster',
+    },
+    {
+      name: 'per-customer',
+      kind: 'rate',
+      description: 'Slows down scrapers, and leaves customers alone.',
+      match: { path: '/products/:id' },
+      limit: 20,
+      per: '10s',
+      by: ['user'],
+      scope: 'cluster',
+      overrides: [{ match: { tier: 'vip' }, limit: 100 }],
+    },
+    {
+      name: 'reports',
+      kind: 'concurrency',
+      description: 'Reports are slow, so only a few run at once.',
+      match: { path: '/reports/:id' },
+      limit: 2,
+      queue: { maxWait: '500ms', size: 10 },
+    },
+    {
+      name: 'payments',
+      kind: 'breaker',
+      description: 'While the payment provider is down, orders are queued without calling it.',
+      match: { resource: 'payments' },
+      failureRate: '50%',
+      minimumCalls: 5,
+      window: '4s',
+      openFor: '3s',
+      probes: 2,
+      timeout: '1s',
+    },
+    {
+      name: 'no-admin',
+      kind: 'access',
+      match: { path: '/admin/*' },
+      action: 'deny',
+    },
+  ],
+};

@@ -1,0 +1,68 @@
+import type { Spillway } from '@spillway/sdk';
+import { protect } from '@spillway/sdk/express';
+import express, { type Express } from 'express';
+import { work } from '../work';
+
+const PRODUCTS = ['Kettle', 'Teapot', 'Grinder', 'Scale', 'Mug'].map((name, index) => ({
+  id: index + 1,
+  name,
+}));
+
+export function createShop(spillway: Spillway, paymentsUrl: string): Express {
+  const charge = async (signal: AbortSignal): Promise<'paid'> => {
+    const response = await fetch(`${paymentsUrl}/charges`, { method: 'POST', signal });
+    const answer = await response.text();
+    if (!response.ok) throw new Error(`The payment provider answered: ${answer}`);
+    return 'paid';
+  };
+
+  const app = express();
+  // A real shop would take these from its session, not from headers that any caller can set.
+  app.use(
+    protect(spillway, {
+      attributes: (request) => ({ user: request.get('x-user'), tier: request.get('x-tier') }),
+    }),
+  );
+
+  app.get('/', (_request, response) => response.redirect('/products'));
+
+  app.get('/products', async (_request, response) => {
+    await work(8);
+    response.json(PRODUCTS);
+  });
+
+  app.get('/products/:id', async (request, response) => {
+    await work(5);
+    const product = PRODUCTS.find(({ id }) => String(id) === request.params.id);
+    if (product) response.json(product);
+    else response.sendStatus(404);
+  });
+
+  app.get('/search', async (request, response) => {
+    await work(35);
+    const text = String(request.query.q ?? '').toLowerCase();
+    response.json(PRODUCTS.filter(({ name }) => name.toLowerCase().includes(text)));
+  });
+
+  app.post('/cart', async (_request, response) => {
+    await work(12);
+    // A bug that strikes now and then, so that there are errors to chart.
+    response.sendStatus(Math.random() < 0.02 ? 500 : 204);
+  });
+
+  app.post('/checkout', async (_request, response) => {
+    const payment = await spillway.guard('payments', ({ signal }) => charge(signal), {
+      fallback: () => 'queued' as const,
+    });
+    response.status(payment === 'paid' ? 201 : 202).json({ payment });
+  });
+
+  app.get('/reports/:id', async (_request, response) => {
+    await work(250);
+    response.json({ products: PRODUCTS.length });
+  });
+
+  app.get('/admin/users', (_request, response) => void response.json([]));
+
+  return app;
+}
