@@ -5,14 +5,31 @@ import which from 'which';
 /** Debian keeps Postgres's programs off PATH, in one folder for each major version. */
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
 
-/** The full path of the first of `names` that is installed. */
-export function findProgram(...names: string[]): string {
+const OTHER_FOLDERS = [
+  '/usr/sbin',
+  '/usr/libexec/docker/cli-plugins',
+  '/opt/homebrew/opt/postgresql@17/bin',
+  '/usr/local/opt/postgresql@17/bin',
+  '/Applications/Google Chrome.app/Contents/MacOS',
+];
+
+const OTHER_NAMES: Record<string, string[]> = {
+  chromium: ['chromium-browser', 'google-chrome', 'Google Chrome'],
+};
+
+/** The full path of a program, if it is installed. */
+export function lookForProgram(name: string): string | undefined {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).reverse() : [];
-  const folders = versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin'));
-  const path = [process.env.PATH, '/usr/sbin', ...folders].join(delimiter);
-  for (const name of names) {
-    const found = which.sync(name, { path, nothrow: true });
-    if (found) return found;
-  }
-  throw new Error(`${names[0]} is not installed. \`npm test\` installs it, or says how to.`);
+  const postgres = versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin'));
+  const path = [process.env.PATH, ...postgres, ...OTHER_FOLDERS].join(delimiter);
+  return [name, ...(OTHER_NAMES[name] ?? [])]
+    .map((candidate) => which.sync(candidate, { path, nothrow: true }))
+    .find((found) => found !== null);
+}
+
+/** The full path of a program that must be installed. */
+export function findProgram(name: string): string {
+  const found = lookForProgram(name);
+  if (found) return found;
+  throw new Error(`${name} is not installed. \`npm test\` installs it, or says how to.`);
 }
