@@ -1,10 +1,17 @@
 export { systemClock, type Clock, type Timer } from './clock';
 export { SlotCounter } from './concurrency/slot-counter';
-export { Quota, Reading } from './counter';
 export type { Counter, SharedCounters, SharedCounterSpec } from './counter';
+export { Quota, Reading } from './counter';
 export * from './decision';
+export { Engine, type EngineContent, type EngineOptions } from './engine';
+export { RefusedError, TimeoutError } from './guard/errors';
+export { resolveLayers } from './layers';
+export { counterId, publicKeyFor, quotaFor } from './limit/lookup';
 export { ManualClock } from './manual-clock';
 export { detach } from './match/detach';
+export type { Route } from './match/match-index';
+export { normalizePath } from './match/path';
+export { PathIndex } from './match/path-index';
 export { PACING_SLACK_MS } from './rate/bucket';
 export { KeyBudget } from './rate/key-budget';
 export { EPSILON } from './rate/meter';

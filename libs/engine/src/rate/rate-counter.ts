@@ -23,7 +23,7 @@ const SWEEP_KEYS = 50_000;
 
 /** One rate rule's keys, in this process. A key is a `Map` entry and a few numbers; no timer. */
 export class RateCounter implements Counter {
-  /** Keys dropped before they had recovered. Whoever reports it resets it. */
+  /** Keys dropped before they had recovered. */
   evicted = 0;
   private readonly meter: Meter;
   private readonly slots = new Map<string, number>();
@@ -66,23 +66,30 @@ export class RateCounter implements Counter {
     return slot === undefined ? 0 : this.meter.spent(slot, nowMs);
   }
 
+  takeEvicted(): number {
+    const { evicted } = this;
+    this.evicted = 0;
+    return evicted;
+  }
+
   reset(key: string): void {
     const slot = this.slots.get(key);
     if (slot !== undefined) this.remove(key, slot);
   }
 
-  /** Forgets keys that have recovered, carrying on from where the last sweep stopped. */
-  sweep(nowMs: number): void {
+  /** Forgets keys that have recovered, carrying on from the last sweep. True at the end. */
+  sweep(nowMs: number): boolean {
     this.cursor ??= this.slots.entries();
     for (let seen = 0; seen < SWEEP_KEYS; seen++) {
       const { value } = this.cursor.next();
       if (!value) {
         this.cursor = undefined;
         this.compact();
-        return;
+        return true;
       }
       if (this.meter.spent(value[1], nowMs) <= EPSILON) this.remove(value[0], value[1]);
     }
+    return false;
   }
 
   /** Drops up to `wanted` keys, those that have spent least, but none that is being refused. */

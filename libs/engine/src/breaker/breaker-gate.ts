@@ -1,0 +1,111 @@
+import type { BreakerReport, BreakerRule } from '@spillway/contracts';
+import type { Clock } from '../clock';
+import type { Outcome } from '../decision';
+import { Deadlines } from '../guard/deadlines';
+import type { ActiveHold } from '../layers';
+import type { Call } from '../pipeline/call';
+import { Gate, type Reservation } from '../pipeline/gate';
+import { Breaker, type BreakerState } from './breaker';
+import { breakerSettings, type BreakerSettings } from './settings';
+
+/** A breaker that no call has met for this many reports, and for its whole window, is dropped. */
+const IDLE_REPORTS = 900;
+
+class Passage implements Reservation {
+  next: Reservation | undefined;
+
+  constructor(
+    readonly gate: BreakerGate,
+    private readonly breaker: Breaker,
+    private readonly state: BreakerState,
+    private readonly atMs: number,
+  ) {}
+
+  refund(nowMs: number): void {
+    this.gate.passed--;
+    this.conclude('ignored', 0, nowMs);
+  }
+
+  conclude(outcome: Outcome, durationMs: number, nowMs: number): void {
+    this.breaker.record(this.state, this.atMs, outcome, durationMs, nowMs);
+  }
+}
+
+/** A breaker rule: one breaker for each resource that matches, and the operators' holds on them. */
+export class BreakerGate extends Gate<BreakerRule> {
+  readonly needsEnd = true;
+  holds: readonly ActiveHold[] = [];
+  private settings!: BreakerSettings;
+  private deadlines: Deadlines | undefined;
+  private readonly breakers = new Map<string, Breaker>();
+
+  constructor(
+    rule: BreakerRule,
+    private readonly host: { readonly clock: Clock; serverNowMs(): number },
+  ) {
+    super(rule);
+  }
+
+  override update(rule: BreakerRule): void {
+    super.update(rule);
+    this.settings = breakerSettings(rule);
+    for (const breaker of this.breakers.values()) breaker.settings = this.settings;
+    const timed = rule.timeout !== undefined && !this.shadow;
+    this.deadlines = timed
+      ? new Deadlines(this.name, this.settings.timeoutMs, this.host.clock)
+      : undefined;
+  }
+
+  reserve(call: Call): boolean {
+    const breaker = this.breakers.get(call.plan.name) ?? this.add(call.plan.name);
+    const hold = this.holds.length > 0 ? this.holdOn(call.plan.name) : undefined;
+    if (hold?.state === 'open') {
+      // An operator's hold is the last layer, so it wins over shadow mode too.
+      this.refused++;
+      const waitMs = hold.expiresAtMs && hold.expiresAtMs - this.host.serverNowMs();
+      return call.refuse(this.name, 'breaker', waitMs);
+    }
+    if (!hold) {
+      const state = breaker.admit(call.nowMs);
+      if (!state) {
+        return (
+          this.tolerates() || call.refuse(this.name, 'breaker', breaker.nextProbeInMs(call.nowMs))
+        );
+      }
+      call.keep(new Passage(this, breaker, state, call.nowMs));
+    }
+    this.passed++;
+    const { deadlines } = this;
+    if (deadlines && !(call.deadlines && call.deadlines.timeoutMs <= deadlines.timeoutMs)) {
+      call.deadlines = deadlines;
+    }
+    return true;
+  }
+
+  drainBreakers(nowMs: number): BreakerReport[] {
+    if (this.rule.mode === 'off') return [];
+    return [...this.breakers].map(([resource, breaker]) => {
+      const state = breaker.current(nowMs);
+      const hold = this.holdOn(resource);
+      const report = { rule: this.name, resource, opened: breaker.opened };
+      breaker.opened = 0;
+      if (hold) return { ...report, state: hold.state, held: true, cause: hold.cause };
+      if (++breaker.idleReports > Math.max(IDLE_REPORTS, this.settings.windowMs / 1_000)) {
+        if (state.name !== 'open') this.breakers.delete(resource);
+      }
+      if (state.name === 'closed') return { ...report, state: state.name, held: false };
+      const nextProbeInMs = Math.ceil(breaker.nextProbeInMs(nowMs));
+      return { ...report, state: state.name, held: false, cause: state.cause, nextProbeInMs };
+    });
+  }
+
+  private holdOn(resource: string): ActiveHold | undefined {
+    return this.holds.find((hold) => (hold.resource ?? resource) === resource);
+  }
+
+  private add(resource: string): Breaker {
+    const breaker = new Breaker(this.settings);
+    this.breakers.set(resource, breaker);
+    return breaker;
+  }
+}

@@ -1,0 +1,98 @@
+import type { Outcome } from '../decision';
+import { EPSILON } from '../rate/meter';
+import { OutcomeWindow } from './outcome-window';
+import type { BreakerSettings } from './settings';
+
+/** Each change of state makes a new object, and a call keeps the one it began under. */
+export type BreakerState =
+  | { readonly name: 'closed' }
+  | { readonly name: 'open'; readonly cause: string; readonly sinceMs: number }
+  | {
+      readonly name: 'half-open';
+      readonly cause: string;
+      /** When each running probe began. */
+      running: number[];
+      passed: number;
+    };
+
+/**
+ * Closed, it opens when failed or slow calls reach their share of at least `minimumCalls`. After
+ * `openFor` it lets `probes` calls through: one bad one reopens it, and all good ones close it.
+ */
+export class Breaker {
+  state: BreakerState = { name: 'closed' };
+  /** Both since the last report. */
+  opened = 0;
+  idleReports = 0;
+  private readonly window: OutcomeWindow;
+
+  constructor(public settings: BreakerSettings) {
+    this.window = new OutcomeWindow(settings.windowMs);
+  }
+
+  /** The state under which the call may run, to hand to `record`; undefined when it may not. */
+  admit(nowMs: number): BreakerState | undefined {
+    this.idleReports = 0;
+    if (this.state.name === 'closed') return this.state;
+    const state = this.current(nowMs);
+    if (state.name !== 'half-open') return undefined;
+    const { probes, openForMs, timeoutMs } = this.settings;
+    // A probe that never ends gives up its place, though its result counts if it comes.
+    const patienceMs = timeoutMs === Infinity ? openForMs : Math.max(openForMs, timeoutMs);
+    while (state.running[0]! + patienceMs <= nowMs) state.running.shift();
+    if (state.running.length + state.passed >= probes) return undefined;
+    state.running.push(nowMs);
+    return state;
+  }
+
+  record(
+    state: BreakerState,
+    admittedAtMs: number,
+    outcome: Outcome,
+    durationMs: number,
+    nowMs: number,
+  ): void {
+    if (state !== this.state) return;
+    const failed = outcome === 'failure';
+    const slow = durationMs > this.settings.slowerThanMs && outcome !== 'ignored';
+    const counts = failed || slow || outcome === 'success';
+    if (state.name === 'half-open') {
+      const place = state.running.indexOf(admittedAtMs);
+      if (place >= 0) state.running.splice(place, 1);
+      if (failed || slow) this.open(failed ? 'A probe failed' : 'A probe was slow', nowMs);
+      else if (counts && ++state.passed >= this.settings.probes) this.state = { name: 'closed' };
+    } else if (counts) {
+      this.window.add(failed, slow, nowMs);
+      if (this.window.failures + this.window.slow > 0) this.judge(nowMs);
+    }
+  }
+
+  current(nowMs: number): BreakerState {
+    if (this.state.name === 'open' && this.nextProbeInMs(nowMs) === 0) {
+      this.state = { name: 'half-open', cause: this.state.cause, running: [], passed: 0 };
+    }
+    return this.state;
+  }
+
+  nextProbeInMs(nowMs: number): number {
+    if (this.state.name !== 'open') return 0;
+    return Math.max(0, this.state.sinceMs + this.settings.openForMs - nowMs);
+  }
+
+  private judge(nowMs: number): void {
+    const { calls, failures, slow } = this.window;
+    const { minimumCalls, failureRatio, slowRatio, slowerThanMs } = this.settings;
+    if (calls < minimumCalls) return;
+    if (failures + EPSILON >= failureRatio * calls) {
+      this.open(`${failures} of ${calls} calls failed`, nowMs);
+    } else if (slow + EPSILON >= slowRatio * calls) {
+      this.open(`${slow} of ${calls} calls took over ${slowerThanMs} ms`, nowMs);
+    }
+  }
+
+  private open(cause: string, nowMs: number): void {
+    this.state = { name: 'open', cause, sinceMs: nowMs };
+    this.opened++;
+    this.window.clear();
+  }
+}

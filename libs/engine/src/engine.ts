@@ -1,0 +1,198 @@
+import {
+  LIMITS,
+  type Direction,
+  type LiveState,
+  type Policy,
+  type TrafficReport,
+} from '@spillway/contracts';
+import { systemClock, type Clock, type Timer } from './clock';
+import type { SharedCounters } from './counter';
+import type {
+  Attributes,
+  CallOptions,
+  Decision,
+  EnterOptions,
+  GuardOptions,
+  Permit,
+} from './decision';
+import { runGuarded, type Guarded } from './guard/guard';
+import { resolveLayers } from './layers';
+import type { Route } from './match/match-index';
+import { DEFAULT_IPV6_PREFIX } from './match/request';
+import { Call } from './pipeline/call';
+import { Gates } from './pipeline/gates';
+import { Plan, Plans } from './pipeline/plans';
+import { KeyBudget } from './rate/key-budget';
+import { keepSwept } from './rate/sweeper';
+
+export interface EngineOptions {
+  clock?: Clock;
+  /** Attributes of every request, such as `version` and `zone`. */
+  labels?: Readonly<Record<string, string>>;
+  maxKeys?: number;
+  /** IPv6 addresses that share this many leading bits are one client. */
+  ipv6Prefix?: number;
+  shared?: SharedCounters;
+}
+
+export interface EngineContent {
+  policy: Policy;
+  live?: readonly LiveState[];
+  keySecret?: string;
+}
+
+/** Every decision that Spillway makes. It does no I/O, and takes all time from its clock. */
+export class Engine {
+  readonly clock: Clock;
+  readonly labels: Attributes;
+  readonly ipv6Prefix: number;
+  readonly budget: KeyBudget;
+  shared: SharedCounters | undefined;
+  keySecret = '';
+  private readonly gates = new Gates(this);
+  private readonly plans: Plans;
+  private content: EngineContent = { policy: {} };
+  private serverOffsetMs: number | undefined;
+  private expiry: Timer | undefined;
+  private readonly sweeper: Timer;
+  /** Most callers ask about the same resource again. */
+  private lastResource: string | undefined;
+  private lastPlan = new Plan('');
+
+  constructor(options: EngineOptions = {}) {
+    this.clock = options.clock ?? systemClock;
+    this.labels = { ...options.labels };
+    this.ipv6Prefix = options.ipv6Prefix ?? DEFAULT_IPV6_PREFIX;
+    this.budget = new KeyBudget(options.maxKeys ?? LIMITS.keys);
+    this.shared = options.shared;
+    this.plans = new Plans(this.labels);
+    this.sweeper = keepSwept(this.budget, this.clock);
+  }
+
+  /** The path templates that the policy names. */
+  get routes(): readonly Route[] {
+    return this.gates.ruleSet.routes;
+  }
+
+  /** Takes a validated policy. A rule that is the same object as last time is not compiled again. */
+  apply(content: EngineContent): void {
+    this.content = content;
+    this.keySecret = content.keySecret ?? this.keySecret;
+    const resolved = resolveLayers(content.policy, content.live ?? [], this.serverNowMs());
+    this.gates.apply(resolved);
+    this.lastResource = undefined;
+    this.expiry?.cancel();
+    this.expiry = undefined;
+    if (resolved.untilMs === Infinity) return;
+    this.expiry = this.clock.after(resolved.untilMs - this.serverNowMs(), () =>
+      this.apply(content),
+    );
+  }
+
+  /** Live state expires by the server's clock, whatever this machine's says. */
+  setServerTime(serverNowMs: number): void {
+    this.serverOffsetMs = serverNowMs - this.clock.now();
+    if (this.content.live?.length) this.apply(this.content);
+  }
+
+  serverNowMs(): number {
+    const { clock, serverOffsetMs } = this;
+    return serverOffsetMs === undefined ? clock.wall() : clock.now() + serverOffsetMs;
+  }
+
+  check(
+    resource: string,
+    attributes?: Attributes,
+    options?: CallOptions,
+  ): Decision | Promise<Decision> {
+    const plan = this.planFor(resource);
+    const { sole, index } = plan;
+    if (sole !== undefined && options === undefined && (!index || index.misses(attributes))) {
+      const decision = sole.checkPlain(attributes, plan.inbound);
+      if (decision !== undefined) return decision;
+    }
+    return this.checkFully(resource, attributes, options);
+  }
+
+  enter(
+    resource: string,
+    attributes?: Attributes,
+    options?: EnterOptions,
+  ): Permit | Promise<Permit> {
+    return this.begin(resource, 'inbound', attributes, options, true);
+  }
+
+  guard<T, F = never>(
+    resource: string,
+    work: Guarded<T>,
+    options?: GuardOptions<T, F>,
+  ): Promise<T | F> {
+    try {
+      const call = this.begin(resource, 'outbound', options?.attributes, options, true);
+      if (call instanceof Call) return runGuarded(call, work, options);
+      return call.then((decided) => runGuarded(decided, work, options));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** What happened since the last call. */
+  drain(): TrafficReport {
+    const { rules, breakers } = this.gates.drain();
+    breakers.sort((a, b) => Number(a.state === 'closed') - Number(b.state === 'closed'));
+    this.lastResource = undefined;
+    return { resources: this.plans.drain(), rules, breakers: breakers.slice(0, LIMITS.resources) };
+  }
+
+  /** Refuses waiting calls and lets go of shared counters. Later calls are counted in this process. */
+  close(): void {
+    this.sweeper.cancel();
+    this.gates.close();
+    this.shared = undefined;
+    this.apply(this.content);
+    this.expiry?.cancel();
+  }
+
+  private planFor(resource: string): Plan {
+    if (resource !== this.lastResource || resource === undefined) {
+      this.lastPlan = this.plans.get(resource, this.gates.ruleSet);
+      this.lastResource = resource;
+    }
+    return this.lastPlan;
+  }
+
+  private checkFully(
+    resource: string,
+    attributes: Attributes | undefined,
+    options: CallOptions | undefined,
+  ): Decision | Promise<Decision> {
+    const call = this.begin(resource, 'inbound', attributes, options, false);
+    return call instanceof Call ? call.toJSON() : call.then((decided) => decided.toJSON());
+  }
+
+  private begin(
+    resource: string,
+    usual: Direction,
+    attributes: Attributes | undefined,
+    options: EnterOptions | undefined,
+    hasEnd: boolean,
+  ): Call | Promise<Call> {
+    const cost = options?.cost ?? 1;
+    if (!(Number.isFinite(cost) && cost >= 0)) {
+      throw new RangeError(`A cost must be a finite number from 0 up, not ${String(cost)}`);
+    }
+    const direction = options?.direction ?? usual;
+    if (direction !== 'inbound' && direction !== 'outbound') {
+      throw new TypeError(`A direction is "inbound" or "outbound", not ${String(direction)}`);
+    }
+    return new Call(
+      this.planFor(resource),
+      resource,
+      direction,
+      attributes,
+      options,
+      hasEnd,
+      this,
+    ).decide();
+  }
+}

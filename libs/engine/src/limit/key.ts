@@ -1,0 +1,62 @@
+import { createHash, createHmac } from 'node:crypto';
+import { canonicalAttribute, RULE_DEFAULTS, type LimitRule } from '@spillway/contracts';
+import { detach } from '../match/detach';
+import type { Request } from '../match/request';
+
+/** Keys that the engine makes up start with this, and a given key that does gets a second one. */
+const MARK = '~';
+const MARK_CODE = MARK.charCodeAt(0);
+const LONGEST_KEY = 128;
+const DIGEST_LENGTH = 22;
+
+const CREDENTIAL = /auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer/i;
+
+/** True for text that is its own key. */
+export function isPlainKey(text: string): boolean {
+  return text.length <= LONGEST_KEY && text.length > 0 && text.charCodeAt(0) !== MARK_CODE;
+}
+
+function bounded(key: string): string {
+  if (key.length <= LONGEST_KEY) return key;
+  const digest = createHash('sha256').update(key, 'utf16le').digest('base64url');
+  return `${MARK}long:${digest.slice(0, DIGEST_LENGTH)}`;
+}
+
+/** Turns a request into the key of a rule's counter. Different values never give one key. */
+export class KeyMaker {
+  readonly by: readonly string[];
+  private readonly onMissing: NonNullable<LimitRule['onMissing']>;
+  private readonly credential: boolean;
+
+  constructor(rule: LimitRule) {
+    this.by = (rule.by ?? []).map((name) => detach(canonicalAttribute(name)));
+    this.onMissing = rule.onMissing ?? RULE_DEFAULTS.onMissing;
+    this.credential = this.by.some((name) => CREDENTIAL.test(name));
+  }
+
+  /** Undefined when an attribute is missing and the rule skips or refuses such requests. */
+  keyOf(request: Request): string | undefined {
+    const { by } = this;
+    let key = '';
+    for (let index = 0; index < by.length; index++) {
+      const part = request.keyPart(by[index]!);
+      if (part === undefined) return this.missingKey(request);
+      if (by.length === 1) key = part;
+      else key += (index > 0 ? '|' : '') + part.replace(/[\\|]/g, '\\$&');
+    }
+    return bounded(key.startsWith(MARK) ? MARK + key : key);
+  }
+
+  /** The key as it may leave the instance. */
+  publicKey(key: string, secret: string): string {
+    if (!this.credential) return key;
+    const digest = createHmac('sha256', secret).update(key, 'utf16le').digest('base64url');
+    return `${MARK}hash:${digest.slice(0, DIGEST_LENGTH)}`;
+  }
+
+  private missingKey(request: Request): string | undefined {
+    if (this.onMissing === 'skip' || this.onMissing === 'refuse') return undefined;
+    const client = this.onMissing === 'ip' ? request.keyPart('ip') : undefined;
+    return client === undefined ? `${MARK}missing` : bounded(`${MARK}ip:${client}`);
+  }
+}

@@ -1,0 +1,265 @@
+import { durationMs, RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
+import { Reading, type Counter, type Quota } from '../counter';
+import type { Attributes, Decision } from '../decision';
+import { DERIVED_ATTRIBUTES } from '../match/request';
+import type { Call } from '../pipeline/call';
+import { Gate, type Reservation } from '../pipeline/gate';
+import { RateCounter } from '../rate/rate-counter';
+import type { ResourceStats } from '../stats/resource-stats';
+import { TopKeys } from '../stats/top-keys';
+import { isPlainKey, KeyMaker } from './key';
+import { makeCounter, type CounterHost } from './make-counter';
+import { Quotas } from './quotas';
+import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
+
+/** How often a queue asks the store for a slot, since one freed elsewhere sends no word. */
+const SHARED_POLL_MS = 25;
+
+class Debit implements Reservation {
+  next: Reservation | undefined;
+
+  constructor(
+    readonly gate: LimitGate,
+    readonly key: string,
+    readonly quota: Quota,
+    readonly cost: number,
+    readonly receipt: unknown,
+  ) {
+    gate.passed += cost;
+    if (gate.needsEnd) gate.held++;
+  }
+
+  refund(nowMs: number): void {
+    this.gate.passed -= this.cost;
+    this.gate.give(this, nowMs);
+  }
+
+  release(nowMs: number): void {
+    if (this.gate.needsEnd) this.gate.give(this, nowMs);
+  }
+}
+
+/** A rate or concurrency rule: they differ only in their counter, and in when units come back. */
+export class LimitGate extends Gate<LimitRule> implements QueueOwner {
+  readonly needsEnd: boolean;
+  readonly shared: boolean;
+  readonly pollMs: number | undefined;
+  held = 0;
+  /** True when a decision needs only one attribute, so that `checkPlain` can make it. */
+  plain = false;
+  private plainBy: string | undefined;
+  private keys!: KeyMaker;
+  private quotas!: Quotas;
+  private readonly counter: Counter;
+  private readonly queue: WaitQueue;
+  private readonly topKeys = new TopKeys();
+  private withoutStore = 0;
+  /** Reused while the counter answers at once. */
+  private reading = new Reading();
+
+  constructor(
+    rule: LimitRule,
+    private readonly host: CounterHost,
+  ) {
+    super(rule);
+    this.needsEnd = rule.kind === 'concurrency';
+    this.shared = rule.scope === 'cluster' && host.shared !== undefined;
+    this.pollMs = this.shared ? SHARED_POLL_MS : undefined;
+    this.counter = makeCounter(this, host);
+    this.queue = new WaitQueue(this, host.clock);
+  }
+
+  override update(rule: LimitRule): void {
+    super.update(rule);
+    this.keys = new KeyMaker(rule);
+    this.quotas = new Quotas(rule);
+    const { by } = this.keys;
+    const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
+    const extras = this.matches ?? rule.queue ?? rule.overrides;
+    this.plain = simpleKey && !extras && !this.shadow && rule.limit > 0;
+    this.plainBy = by[0];
+    if (this.shadow || rule.mode === 'off') this.queue.finishAll('lifted');
+    this.queue.wakeAll();
+  }
+
+  /** The short way for `check` under this rule alone. Undefined when the key needs more work. */
+  checkPlain(
+    attributes: Attributes | undefined,
+    stats: ResourceStats,
+  ): Decision | Promise<Decision> | undefined {
+    const key = this.plainBy === undefined ? '' : attributes?.[this.plainBy];
+    if (typeof key !== 'string' || (this.plainBy !== undefined && !isPlainKey(key)))
+      return undefined;
+    const { reading } = this;
+    const quota = this.quotas.base;
+    const verdict = this.counter.take(key, quota, 1, this.host.clock.now(), reading);
+    if (verdict === true || verdict === false)
+      return this.decision(verdict, key, quota, reading, stats);
+    return this.laterDecision(verdict, key, quota, stats);
+  }
+
+  reserve(call: Call): boolean | Promise<boolean> {
+    const key = this.keys.keyOf(call);
+    if (key === undefined) {
+      return this.rule.onMissing === 'skip' || this.tolerates() || call.refuse(this.name, 'access');
+    }
+    if (this.rule.queue && this.queue.has(key))
+      return this.enqueue(call, key, this.queue.retryInMs(key));
+    const { reading } = this;
+    const quota = this.quotas.quotaOf(call);
+    const verdict = this.take(call, key, quota, call.nowMs, reading);
+    if (verdict === true || verdict === false)
+      return this.answer(verdict, call, key, quota, reading);
+    this.reading = new Reading();
+    const answer = verdict.then((admitted) => this.answer(admitted, call, key, quota, reading));
+    // A rule in shadow mode delays nobody.
+    return this.shadow || answer;
+  }
+
+  attempt(call: Call, key: string, out: Reading): boolean | Promise<boolean> {
+    return this.take(call, key, this.quotas.quotaOf(call), this.host.clock.now(), out);
+  }
+
+  undo(call: Call, key: string, { receipt }: Reading): void {
+    const quota = this.quotas.quotaOf(call);
+    this.counter.give(key, quota, this.costOf(call), this.host.clock.now(), receipt);
+  }
+
+  give({ key, quota, cost, receipt }: Debit, nowMs: number): void {
+    if (this.needsEnd) this.held--;
+    this.counter.give(key, quota, cost, nowMs, receipt);
+    this.queue.wake(key);
+  }
+
+  publicKey(key: string): string {
+    return this.keys.publicKey(key, this.host.keySecret);
+  }
+
+  refuseWaiting(): void {
+    this.queue.finishAll('refused');
+  }
+
+  override close(lifted: boolean): void {
+    this.queue.finishAll(lifted ? 'lifted' : 'refused');
+    this.counter.close();
+  }
+
+  override drain(): RuleReport {
+    const { counter, held, withoutStore } = this;
+    const evicted = counter instanceof RateCounter ? counter.takeEvicted() : 0;
+    const topKeys = this.topKeys
+      .drain()
+      .filter(() => this.keys.by.length > 0)
+      .map(([key, refused]): [string, number] => [this.publicKey(key), refused]);
+    this.withoutStore = 0;
+    const state = { withoutStore, evicted, held, keys: counter.size, queued: this.queue.size };
+    return { ...super.drain(), ...state, topKeys };
+  }
+
+  private costOf(call: Call): number {
+    return this.needsEnd ? 1 : (call.options?.cost ?? 1);
+  }
+
+  private canEverPass(call: Call, quota: Quota): boolean {
+    return quota.limit > 0 && this.costOf(call) <= quota.capacity;
+  }
+
+  private take(
+    call: Call,
+    key: string,
+    quota: Quota,
+    nowMs: number,
+    out: Reading,
+  ): boolean | Promise<boolean> {
+    out.receipt = nowMs;
+    out.remaining = out.waitMs = 0;
+    return (
+      this.canEverPass(call, quota) && this.counter.take(key, quota, this.costOf(call), nowMs, out)
+    );
+  }
+
+  private answer(
+    admitted: boolean,
+    call: Call,
+    key: string,
+    quota: Quota,
+    reading: Reading,
+  ): boolean | Promise<boolean> {
+    this.countOutage(reading);
+    if (admitted) {
+      call.keep(new Debit(this, key, quota, this.costOf(call), reading.receipt));
+      if (!this.needsEnd && !this.shadow) call.note(this.name, quota, reading);
+      return true;
+    }
+    const waits = this.rule.queue && !this.shadow && this.canEverPass(call, quota);
+    if (waits) return this.enqueue(call, key, reading.waitMs);
+    return this.refuse(call, key, reading.waitMs, reading.remaining);
+  }
+
+  private enqueue(call: Call, key: string, retryInMs: number): boolean | Promise<boolean> {
+    const { maxWait, size = RULE_DEFAULTS.queueSize } = this.rule.queue!;
+    const maxWaitMs = durationMs(maxWait);
+    const quota = this.quotas.quotaOf(call);
+    const paced = this.rule.kind === 'rate' && !this.rule.algorithm?.endsWith('window');
+    const turnInMs = retryInMs + (paced ? this.queue.ahead(call, key) / quota.ratePerMs : 0);
+    const hopeless = !this.canEverPass(call, quota) || (!this.needsEnd && turnInMs > maxWaitMs);
+    if (hopeless || !this.queue.makeRoom(call, size)) return this.refuse(call, key, retryInMs, 0);
+    return this.queue
+      .wait(call, key, maxWaitMs, retryInMs)
+      .then((result) => this.afterWait(result, call, key));
+  }
+
+  private afterWait(result: WaitResult, call: Call, key: string): boolean | Promise<boolean> {
+    if (result === 'lifted') return true;
+    if (result === 'aborted') return call.refuse(this.name, 'aborted');
+    if (result === 'refused') return this.refuse(call, key, this.queue.retryInMs(key), 0);
+    return this.answer(true, call, key, this.quotas.quotaOf(call), result);
+  }
+
+  private refuse(call: Call, key: string, waitMs: number, remaining: number): boolean {
+    this.topKeys.add(key);
+    if (this.tolerates()) return true;
+    return call.refuse(this.name, this.rule.kind, waitMs, this.quotas.quotaOf(call), remaining);
+  }
+
+  private laterDecision(
+    verdict: Promise<boolean>,
+    key: string,
+    quota: Quota,
+    stats: ResourceStats,
+  ): Promise<Decision> {
+    const { reading } = this;
+    this.reading = new Reading();
+    return verdict.then((admitted) => this.decision(admitted, key, quota, reading, stats));
+  }
+
+  private decision(
+    allowed: boolean,
+    key: string,
+    { limit, perMs }: Quota,
+    reading: Reading,
+    stats: ResourceStats,
+  ): Decision {
+    const { name: rule } = this;
+    const { remaining } = reading;
+    const resetMs = Math.ceil(reading.waitMs);
+    this.countOutage(reading);
+    if (allowed) {
+      this.passed++;
+      stats.admitted++;
+    } else {
+      this.refused++;
+      this.topKeys.add(key);
+      stats.refuse(rule, 'rate');
+    }
+    const reason = allowed ? undefined : 'rate';
+    const retryAfterMs = allowed ? 0 : resetMs || undefined;
+    return { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs };
+  }
+
+  private countOutage(reading: Reading): void {
+    if (!reading.withoutStore) return;
+    reading.withoutStore = false;
+    this.withoutStore++;
+  }
+}

@@ -1,0 +1,38 @@
+import { durationMs, RULE_DEFAULTS, type LimitRule } from '@spillway/contracts';
+import type { Clock } from '../clock';
+import { SlotCounter } from '../concurrency/slot-counter';
+import type { Counter, SharedCounters } from '../counter';
+import type { KeyBudget } from '../rate/key-budget';
+import { RateCounter } from '../rate/rate-counter';
+import { counterId } from './lookup';
+
+export interface CounterHost {
+  readonly clock: Clock;
+  readonly budget: KeyBudget;
+  readonly shared: SharedCounters | undefined;
+  readonly keySecret: string;
+}
+
+/** `owner.rule` is read again for the fields that an edit may change. */
+export function makeCounter(
+  owner: { readonly rule: LimitRule; publicKey(key: string): string },
+  host: CounterHost,
+): Counter {
+  const { rule } = owner;
+  const algorithm = rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : rule.kind;
+  if (rule.scope === 'cluster' && host.shared) {
+    return host.shared.counter({
+      id: counterId(rule),
+      algorithm,
+      publicKey: (key) => owner.publicKey(key),
+      get exact() {
+        return owner.rule.exact === true;
+      },
+      get onStoreFailure() {
+        return owner.rule.onStoreFailure ?? RULE_DEFAULTS.onStoreFailure;
+      },
+    });
+  }
+  if (algorithm === 'concurrency' || rule.kind !== 'rate') return new SlotCounter();
+  return new RateCounter(algorithm, durationMs(rule.per), host.clock, host.budget);
+}

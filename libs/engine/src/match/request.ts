@@ -1,0 +1,83 @@
+import { splitHttpResource, type Direction } from '@spillway/contracts';
+import type { Attributes, AttributeSource } from '../decision';
+import { canonicalAddress, clientOf } from './address';
+import { normalizePath } from './path';
+
+export const DEFAULT_IPV6_PREFIX = 56;
+
+/** What an instance adds to every request. */
+export interface Surroundings {
+  readonly labels: Attributes;
+  readonly ipv6Prefix: number;
+}
+
+/** Attributes that are not read as they were given. */
+export const DERIVED_ATTRIBUTES = new Set(['resource', 'direction', 'method', 'path', 'ip']);
+
+function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value;
+  const scalar =
+    typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint';
+  return scalar ? String(value) : undefined;
+}
+
+/** A resource and its attributes, each read only when a rule asks, in its one spelling. */
+export class Request {
+  private path: string | undefined;
+  private ip: string | undefined;
+
+  constructor(
+    readonly resource: string,
+    readonly direction: Direction,
+    protected attributes: Attributes | undefined,
+    private readonly source: AttributeSource | undefined,
+    private readonly surroundings: Surroundings,
+  ) {}
+
+  get(name: string): string | undefined {
+    switch (name) {
+      case 'resource':
+        return this.resource;
+      case 'direction':
+        return this.direction;
+      case 'method':
+        return this.given(name)?.toUpperCase() ?? splitHttpResource(this.resource)?.method;
+      case 'path':
+        return (this.path ??= this.readPath());
+      case 'ip':
+        return (this.ip ??= this.readAddress());
+      default:
+        return this.given(name);
+    }
+  }
+
+  /** Like `get`, with values that mean one client or one handler folded together. */
+  keyPart(name: string): string | undefined {
+    const value = this.get(name);
+    if (value === undefined) return undefined;
+    if (name === 'ip') return clientOf(value, this.surroundings.ipv6Prefix);
+    return name === 'method' && value === 'HEAD' ? 'GET' : value;
+  }
+
+  protected addAttributes(attributes: Attributes | undefined): void {
+    const given = Object.entries(attributes ?? {}).filter(([, value]) => value != null);
+    this.attributes = { ...this.attributes, ...Object.fromEntries(given) };
+    this.path = this.ip = undefined;
+  }
+
+  private given(name: string): string | undefined {
+    return textOf(
+      this.attributes?.[name] ?? this.source?.attribute(name) ?? this.surroundings.labels[name],
+    );
+  }
+
+  private readPath(): string | undefined {
+    const target = this.given('path') ?? splitHttpResource(this.resource)?.path;
+    return target === undefined ? undefined : normalizePath(target);
+  }
+
+  private readAddress(): string | undefined {
+    const text = this.given('ip');
+    return text === undefined ? undefined : canonicalAddress(text);
+  }
+}

@@ -1,0 +1,208 @@
+import type { Direction } from '@spillway/contracts';
+import type { Clock } from '../clock';
+import type { Quota, Reading } from '../counter';
+import type {
+  Attributes,
+  Decision,
+  EnterOptions,
+  Outcome,
+  Permit,
+  RefusalReason,
+} from '../decision';
+import type { Deadlines } from '../guard/deadlines';
+import { Request, type Surroundings } from '../match/request';
+import { ResourceStats } from '../stats/resource-stats';
+import type { Gate, Reservation } from './gate';
+import type { Plan } from './plans';
+
+export interface CallHost extends Surroundings {
+  readonly clock: Clock;
+}
+
+/** Where admitted health probes are counted: nowhere that is reported. */
+const UNREPORTED = new ResourceStats();
+
+/** Once `concluded`, the outcome is recorded and slots are still held. */
+type Stage = 'deciding' | 'running' | 'concluded' | 'ended';
+
+/** One request on its way through the pipeline, and afterwards its permit. */
+export class Call extends Request implements Permit {
+  allowed = false;
+  rule: string | undefined;
+  reason: RefusalReason | undefined;
+  remaining: number | undefined;
+  retryAfterMs: number | undefined;
+  limit: number | undefined;
+  perMs: number | undefined;
+  resetMs: number | undefined;
+  /** The time of the decision. A gate that has waited moves it on. */
+  nowMs: number;
+  /** Those of the breaker with the shortest timeout. */
+  deadlines: Deadlines | undefined;
+  private stage: Stage = 'deciding';
+  private reservations: Reservation | undefined;
+
+  constructor(
+    readonly plan: Plan,
+    resource: string,
+    direction: Direction,
+    attributes: Attributes | undefined,
+    readonly options: EnterOptions | undefined,
+    private readonly hasEnd: boolean,
+    private readonly host: CallHost,
+  ) {
+    super(resource, direction, attributes, options?.source, host);
+    this.nowMs = host.clock.now();
+  }
+
+  /** Runs the pipeline. Either way the answer is in this call's own fields. */
+  decide(): this | Promise<this> {
+    return this.pass(this.plan.gatesFor(this), 0, false);
+  }
+
+  extend(attributes: Attributes | undefined): this | Promise<this> {
+    if (this.stage !== 'running') return this;
+    this.addAttributes(attributes);
+    this.nowMs = this.host.clock.now();
+    return this.pass(this.plan.gatesFor(this), 0, true);
+  }
+
+  /** Keeps a reservation. One that comes late, from a rule that was not waited for, is handed back. */
+  keep(reservation: Reservation): void {
+    if (this.stage !== 'ended') {
+      reservation.next = this.reservations;
+      this.reservations = reservation;
+    } else if (this.allowed) reservation.release?.(this.host.clock.now());
+    else reservation.refund(this.host.clock.now());
+  }
+
+  /** Notes a rate rule's answer, if it is the tightest so far. */
+  note(rule: string, quota: Quota, reading: Reading): void {
+    if (this.remaining !== undefined && this.remaining <= reading.remaining) return;
+    this.rule = rule;
+    this.remaining = reading.remaining;
+    this.limit = quota.limit;
+    this.perMs = quota.perMs;
+    this.resetMs = Math.ceil(reading.waitMs);
+  }
+
+  refuse(
+    rule: string,
+    reason: RefusalReason,
+    waitMs = 0,
+    quota?: Quota,
+    remaining?: number,
+  ): false {
+    this.rule = rule;
+    this.reason = reason;
+    this.remaining = remaining;
+    this.retryAfterMs = waitMs > 0 ? Math.ceil(waitMs) : undefined;
+    const rate = reason === 'rate' ? quota : undefined;
+    this.limit = rate?.limit;
+    this.perMs = rate?.perMs;
+    this.resetMs = rate && this.retryAfterMs;
+    return false;
+  }
+
+  settle(outcome: Outcome): void {
+    if (this.stage !== 'running' && this.stage !== 'concluded') return;
+    const nowMs = this.host.clock.now();
+    this.conclude(outcome, nowMs);
+    this.stage = 'ended';
+    this.stats.inFlight--;
+    for (let held = this.reservations; held; held = held.next) held.release?.(nowMs);
+  }
+
+  /** Records the outcome and keeps the slots, for work that runs on after its timeout. */
+  conclude(outcome: Outcome, nowMs: number): void {
+    if (this.stage !== 'running') return;
+    this.stage = 'concluded';
+    const durationMs = nowMs - this.nowMs;
+    const late = this.deadlines !== undefined && durationMs >= this.deadlines.timeoutMs;
+    const final = late && outcome !== 'ignored' ? 'failure' : outcome;
+    const { stats } = this;
+    if (final === 'failure') stats.errors++;
+    if (final !== 'ignored') stats.time(durationMs);
+    for (let held = this.reservations; held; held = held.next) {
+      held.conclude?.(final, durationMs, nowMs);
+    }
+  }
+
+  toJSON(): Decision {
+    const { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs } = this;
+    return { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs };
+  }
+
+  private get stats(): ResourceStats {
+    if (this.options?.probe) return UNREPORTED;
+    return this.direction === 'inbound' ? this.plan.inbound : this.plan.outbound;
+  }
+
+  private pass(gates: readonly Gate[], from: number, again: boolean): this | Promise<this> {
+    for (let index = from; index < gates.length; index++) {
+      const gate = gates[index]!;
+      if (gate.needsEnd && !this.hasEnd) continue;
+      if (this.options?.probe && !gate.meetsProbes) continue;
+      if (again && this.chargedBy(gate)) continue;
+      let verdict: boolean | Promise<boolean>;
+      try {
+        verdict = (gate.matches !== undefined && !gate.matches(this)) || gate.reserve(this);
+      } catch (error) {
+        // An attribute's getter threw. Nothing may stay reserved for a call that will not happen.
+        this.undo();
+        throw error;
+      }
+      if (verdict === false) return this.turnAway();
+      if (verdict !== true) return this.resume(verdict, gates, index + 1, again);
+    }
+    return this.admit();
+  }
+
+  private resume(
+    verdict: Promise<boolean>,
+    gates: readonly Gate[],
+    from: number,
+    again: boolean,
+  ): Promise<this> {
+    return verdict.then((passed) => {
+      this.nowMs = this.host.clock.now();
+      return passed ? this.pass(gates, from, again) : this.turnAway();
+    });
+  }
+
+  private admit(): this {
+    if (this.stage !== 'deciding') return this;
+    const { stats } = this;
+    this.allowed = true;
+    this.retryAfterMs = 0;
+    this.stage = this.hasEnd ? 'running' : 'ended';
+    stats.admitted++;
+    if (this.hasEnd) stats.inFlight++;
+    return this;
+  }
+
+  private turnAway(): this {
+    // A caller that gave up waiting was not refused by anything.
+    if (this.reason !== 'aborted') this.plan[this.direction].refuse(this.rule!, this.reason!);
+    this.undo();
+    return this;
+  }
+
+  private undo(): void {
+    const { stage, stats } = this;
+    this.allowed = false;
+    this.stage = 'ended';
+    if (stage === 'ended') return;
+    if (stage !== 'deciding') {
+      stats.admitted--;
+      stats.inFlight--;
+    }
+    const nowMs = this.reservations ? this.host.clock.now() : this.nowMs;
+    for (let held = this.reservations; held; held = held.next) held.refund(nowMs);
+  }
+
+  private chargedBy(gate: Gate): boolean {
+    for (let held = this.reservations; held; held = held.next) if (held.gate === gate) return true;
+    return false;
+  }
+}

@@ -1,0 +1,79 @@
+import { splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
+import type { Outcome } from '../decision';
+import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
+import { areLiterals, routesOf, type Route } from '../match/match-index';
+import type { Call } from './call';
+
+/** What a gate has set aside for one call. Each method is called at most once. */
+export interface Reservation {
+  readonly gate: Gate;
+  next: Reservation | undefined;
+  /** A later rule refused: the call must cost nothing. */
+  refund(nowMs: number): void;
+  /** The call's outcome is known. After a timeout, its work may still be running. */
+  conclude?(outcome: Outcome, durationMs: number, nowMs: number): void;
+  /** The call's work has ended. */
+  release?(nowMs: number): void;
+}
+
+/** One rule, compiled, with its state. An edit that keeps the rule's identity keeps its gate. */
+export abstract class Gate<R extends Rule = Rule> {
+  readonly name: string;
+  /** Its place in the pipeline. */
+  order = 0;
+  shadow = false;
+  /** Resources that it is confined to by name. That part of `match` needs no test for them. */
+  resources: readonly string[] | undefined;
+  routes: readonly Route[] = [];
+  meetsProbes = false;
+  /** The rest of `match`, with `except`; undefined when that holds for every request. */
+  matches: Matcher | undefined;
+  passed = 0;
+  protected refused = 0;
+  protected shadowed = 0;
+  /** True when it can only apply to a call that will be settled. */
+  abstract readonly needsEnd: boolean;
+
+  constructor(public rule: R) {
+    this.name = rule.name;
+  }
+
+  /** Called before first use, and after each edit. */
+  update(rule: R): void {
+    this.rule = rule;
+    this.shadow = rule.mode === 'shadow';
+    const { resource, ...others } = rule.match ?? {};
+    const names = textValues(resource);
+    const byName = areLiterals(names) && !names.some(splitHttpResource);
+    this.resources = byName ? [...new Set(names)] : undefined;
+    this.routes = routesOf(rule.match);
+    this.meetsProbes =
+      rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
+    const match = byName ? others : (rule.match ?? {});
+    const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
+    const excluded = rule.except && compileMatches(rule.except);
+    this.matches = excluded ? (call) => (!included || included(call)) && !excluded(call) : included;
+  }
+
+  /** Lets the call through, having added any reservation to it, or refuses it through `Call.refuse`. */
+  abstract reserve(call: Call): boolean | Promise<boolean>;
+
+  /** The rule is out of use. `lifted` says that nothing replaces it, so waiting calls may go on. */
+  close?(lifted: boolean): void;
+
+  drain(): RuleReport {
+    const { refused, shadowed } = this;
+    const passed = Math.max(0, this.passed);
+    this.passed -= passed;
+    this.refused = this.shadowed = 0;
+    const state = { withoutStore: 0, evicted: 0, keys: 0, held: 0, queued: 0, topKeys: [] };
+    return { rule: this.name, passed, refused, shadowed, ...state };
+  }
+
+  /** Counts a request that this rule objects to. True when shadow mode lets it through anyway. */
+  protected tolerates(): boolean {
+    if (this.shadow) this.shadowed++;
+    else this.refused++;
+    return this.shadow;
+  }
+}

@@ -1,0 +1,72 @@
+import { ruleIdentity, type Rule, type TrafficReport } from '@spillway/contracts';
+import { BreakerGate } from '../breaker/breaker-gate';
+import type { Resolved } from '../layers';
+import { LimitGate } from '../limit/limit-gate';
+import type { CounterHost } from '../limit/make-counter';
+import { AccessGate } from './access-gate';
+import type { Gate } from './gate';
+import { RuleSet } from './rule-set';
+
+export interface GateHost extends CounterHost {
+  serverNowMs(): number;
+}
+
+function makeGate(rule: Rule, host: GateHost): Gate {
+  if (rule.kind === 'access') return new AccessGate(rule);
+  return rule.kind === 'breaker' ? new BreakerGate(rule, host) : new LimitGate(rule, host);
+}
+
+/** The gate of every rule. It carries state from one version of the policy to the next. */
+export class Gates {
+  private byName = new Map<string, Gate>();
+  private arranged: RuleSet | undefined;
+
+  constructor(private readonly host: GateHost) {}
+
+  /** Arranged on first use, so that applying a policy costs little more than its changed rules. */
+  get ruleSet(): RuleSet {
+    return (this.arranged ??= new RuleSet([...this.byName.values()]));
+  }
+
+  apply({ rules, holds }: Resolved): void {
+    const next = new Map<string, Gate>();
+    for (const rule of rules) {
+      let gate = this.byName.get(rule.name);
+      if (gate?.rule !== rule) {
+        if (!gate || ruleIdentity(gate.rule) !== ruleIdentity(rule))
+          gate = makeGate(rule, this.host);
+        gate.update(rule);
+      }
+      if (gate instanceof BreakerGate) gate.holds = holds.filter((hold) => hold.rule === rule.name);
+      next.set(rule.name, gate);
+    }
+    for (const gate of this.byName.values()) {
+      if (next.get(gate.name) !== gate) gate.close?.(!next.has(gate.name));
+    }
+    this.byName = next;
+    this.arranged = undefined;
+  }
+
+  drain(): Omit<TrafficReport, 'resources'> {
+    const gates = [...this.byName.values()];
+    const nowMs = this.host.clock.now();
+    const rules = gates
+      .map((gate) => gate.drain())
+      .filter((report) =>
+        Object.values(report).some((value) => typeof value === 'number' && value > 0),
+      );
+    const breakers = gates.flatMap((gate) =>
+      gate instanceof BreakerGate ? gate.drainBreakers(nowMs) : [],
+    );
+    return { rules, breakers };
+  }
+
+  /** Refuses waiting calls, and drops the gates whose counters are in a store. */
+  close(): void {
+    for (const gate of this.byName.values()) {
+      if (!(gate instanceof LimitGate)) continue;
+      gate.refuseWaiting();
+      if (gate.shared && this.byName.delete(gate.name)) gate.close(false);
+    }
+  }
+}

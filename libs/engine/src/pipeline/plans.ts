@@ -1,0 +1,91 @@
+import {
+  LIMITS,
+  OVERFLOW_RESOURCE,
+  splitHttpResource,
+  type ResourceReport,
+} from '@spillway/contracts';
+import type { Attributes } from '../decision';
+import { LimitGate } from '../limit/limit-gate';
+import { detach } from '../match/detach';
+import type { MatchIndex } from '../match/match-index';
+import type { Request } from '../match/request';
+import { ResourceStats } from '../stats/resource-stats';
+import type { Gate } from './gate';
+import { inOrder, type RuleSet } from './rule-set';
+
+/** A resource that was idle for this many reports gives up its place. */
+const IDLE_REPORTS = 900;
+
+/** What the rules in force mean for one resource, worked out once. */
+export class Plan {
+  /** The only rule that `check` needs, when that is a plain rate rule. */
+  sole: LimitGate | undefined;
+  /** Undefined when no rule is found by attribute or path. */
+  index: MatchIndex<Gate> | undefined;
+  rules: RuleSet | undefined;
+  idleReports = 0;
+  private gates: readonly Gate[] = [];
+
+  constructor(
+    /** The name under which it is reported and has its breakers. */
+    readonly name: string,
+    readonly inbound = new ResourceStats(),
+    readonly outbound = new ResourceStats(),
+  ) {}
+
+  compile(resource: string, rules: RuleSet, labels: Attributes): this {
+    this.rules = rules;
+    this.gates = rules.gatesFor(resource);
+    this.index = rules.index.empty ? undefined : rules.index;
+    const [first, second] = this.gates.filter((gate) => !gate.needsEnd);
+    const selfContained =
+      !this.index || (this.index.misses(labels) && !splitHttpResource(resource));
+    const plain = first instanceof LimitGate && first.plain && !second && selfContained;
+    this.sole = plain ? first : undefined;
+    return this;
+  }
+
+  /** Every gate that could match, in pipeline order. */
+  gatesFor(request: Request): readonly Gate[] {
+    const found = this.index?.find(request);
+    if (!found?.length) return this.gates;
+    return found.length + this.gates.length === 1 ? found : inOrder([...this.gates, ...found]);
+  }
+}
+
+/** A plan for each resource, up to the stated limit. The rest are counted under one name. */
+export class Plans {
+  private readonly plans = new Map<string, Plan>();
+  private readonly overflow = new Plan(OVERFLOW_RESOURCE);
+
+  constructor(private readonly labels: Attributes) {}
+
+  get(resource: string, rules: RuleSet): Plan {
+    const plan = this.plans.get(resource) ?? this.add(resource);
+    return plan.rules === rules ? plan : plan.compile(resource, rules, this.labels);
+  }
+
+  drain(): ResourceReport[] {
+    return [...this.plans.values(), this.overflow].flatMap((plan) => {
+      const reports = (['inbound', 'outbound'] as const).flatMap(
+        (direction) => plan[direction].drain(plan.name, direction) ?? [],
+      );
+      plan.idleReports = reports.length > 0 ? 0 : plan.idleReports + 1;
+      if (plan.idleReports > IDLE_REPORTS && this.plans.delete(plan.name)) plan.rules = undefined;
+      return reports;
+    });
+  }
+
+  private add(resource: string): Plan {
+    if (typeof resource !== 'string' || resource === '') {
+      throw new TypeError('A resource name must be a string that is not empty');
+    }
+    const fits = this.plans.size < LIMITS.resources && resource.length <= LIMITS.resourceNameLength;
+    if (!fits || resource === OVERFLOW_RESOURCE) {
+      return new Plan(OVERFLOW_RESOURCE, this.overflow.inbound, this.overflow.outbound);
+    }
+    const plan = new Plan(detach(resource));
+    this.plans.set(resource, plan);
+    return plan;
+  }
+}
