@@ -3,8 +3,12 @@ import { useEffect, useState } from 'react';
 let serverAheadMs = 0;
 
 /** Ages and countdowns use the server's clock, so a wrong clock in the browser changes none. */
-export function setServerTime(serverNowMs: number): void {
-  serverAheadMs = serverNowMs - Date.now();
+export function setServerTime(atMs: number): void {
+  serverAheadMs = atMs - Date.now();
+}
+
+export function serverNowMs(): number {
+  return Date.now() + serverAheadMs;
 }
 
 /** The present on the browser's clock, renewed every `everyMs`. */

@@ -46,7 +46,8 @@ export function tightestLimit(
     .flatMap((rule) => {
       const perS = fleetLimitPerS(rule, instances);
       if (rule.kind !== 'rate' || perS === undefined) return [];
-      const binds = (rule.mode ?? 'enforce') === 'enforce' && listOf(rule.except).length === 0;
+      const binds =
+        (rule.mode ?? 'enforce') === 'enforce' && listOf<Match>(rule.except).length === 0;
       return binds && matchesAllOf(rule.match, resource) ? { rule, perS } : [];
     })
     .sort((a, b) => a.perS - b.perS)[0];

@@ -1,5 +1,5 @@
 import { Group, Tabs } from '@mantine/core';
-import { Link, Outlet, useLocation } from '@tanstack/react-router';
+import { Link, Outlet, useLocation, useSearch } from '@tanstack/react-router';
 import { Activity, History, Server, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
@@ -24,6 +24,7 @@ function Rollout(): ReactNode {
 
 export function ServiceLayout(): ReactNode {
   const params = useService();
+  const { range, resource } = useSearch({ strict: false });
   const tab = useLocation({ select: ({ pathname }) => pathname.split('/')[5] || 'overview' });
   return (
     <Page title={params.service} description={<Rollout />}>
@@ -39,7 +40,7 @@ export function ServiceLayout(): ReactNode {
                   {...root}
                   to={to}
                   params={params}
-                  search={({ range, resource }) => ({ range, resource })}
+                  search={{ range, resource }}
                   aria-controls={undefined}
                 />
               )}

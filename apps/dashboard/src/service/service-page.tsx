@@ -1,3 +1,106 @@
-export function ServicePage(): null {
-  return null;
+import { Grid, SegmentedControl, Select } from '@mantine/core';
+import type { ServiceStatus } from '@spillway/contracts';
+import type { ReactNode } from 'react';
+import { hasStatus } from '../api/client';
+import { usePolicy } from '../api/policy';
+import { Breakers } from '../breakers/breakers';
+import { ConnectGuide } from '../fleet/connect-guide';
+import { byName } from '../fleet/health';
+import { Loaded } from '../layout/loaded';
+import { Section } from '../layout/section';
+import { useStatusQuery } from '../live/watch';
+import { useService } from '../shell/scope';
+import { useSearchParam } from '../shell/search-param';
+import { tightestLimit } from './limit';
+import { ProblemStrip } from './problem-strip';
+import { Resources } from './resources';
+import { DEFAULT_RANGE, RANGES, useChangeMarks, useMetrics } from './traffic';
+import { ErrorChart, LatencyChart, RangeTotals, TrafficChart } from './traffic-charts';
+
+function Overview({ status }: { status: ServiceStatus }): ReactNode {
+  const [asked = '', setRange] = useSearchParam('range');
+  const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
+  const [resource, setResource] = useSearchParam('resource');
+  const rules = usePolicy().data?.policy.rules ?? [];
+  const query = useMetrics(range, resource);
+  const marks = useChangeMarks(range, status);
+  const limit = status.instances > 0 ? tightestLimit(rules, resource, status.instances) : undefined;
+  const names = new Set([
+    ...status.resources.map((one) => one.resource),
+    ...(resource ? [resource] : []),
+  ]);
+
+  const controls = (
+    <>
+      <Select
+        size="xs"
+        w={210}
+        aria-label="Resource"
+        placeholder="All inbound traffic"
+        searchable
+        clearable
+        clearButtonProps={{ 'aria-label': 'Show all inbound traffic' }}
+        nothingFoundMessage="No such resource"
+        limit={50}
+        data={[...names].sort(byName)}
+        value={resource ?? null}
+        onChange={setResource}
+      />
+      <SegmentedControl
+        size="xs"
+        aria-label="Range"
+        data={RANGES}
+        value={range}
+        onChange={setRange}
+      />
+    </>
+  );
+  return (
+    <>
+      <ProblemStrip status={status} />
+      <Grid>
+        <Grid.Col span={{ base: 12, lg: 8 }}>
+          <Section title="Traffic" description={`Totals for the last ${range}`} actions={controls}>
+            <Loaded query={query}>
+              {(metrics) => (
+                <>
+                  <RangeTotals metrics={metrics} />
+                  <TrafficChart metrics={metrics} marks={marks} limit={limit} />
+                </>
+              )}
+            </Loaded>
+          </Section>
+        </Grid.Col>
+        <Grid.Col span={{ base: 12, lg: 4 }}>
+          <Breakers status={status} rules={rules} />
+        </Grid.Col>
+        {Object.entries({ Latency: LatencyChart, Errors: ErrorChart }).map(([title, Chart]) => (
+          <Grid.Col key={title} span={{ base: 12, sm: 6 }}>
+            <Section title={title}>
+              <Loaded query={query}>
+                {(metrics) => <Chart metrics={metrics} marks={marks} />}
+              </Loaded>
+            </Section>
+          </Grid.Col>
+        ))}
+      </Grid>
+      <Resources resources={status.resources} rules={rules} />
+    </>
+  );
+}
+
+export function ServicePage(): ReactNode {
+  const { service } = useService();
+  const query = useStatusQuery();
+  if (hasStatus(query.error, 404)) {
+    return (
+      <Section
+        title="This service is not known here"
+        description="It appears when an instance connects or a rule is saved."
+      >
+        <ConnectGuide service={service} />
+      </Section>
+    );
+  }
+  return <Loaded query={query}>{(status) => <Overview status={status} />}</Loaded>;
 }

@@ -1,0 +1,66 @@
+import { Checkbox, Modal, NativeSelect, Text, TextInput } from '@mantine/core';
+import type { BreakerHold, CreateHold } from '@spillway/contracts';
+import type { ReactNode } from 'react';
+import { call, servicePath } from '../api/client';
+import { Form } from '../layout/form';
+import { useService } from '../shell/scope';
+
+const EXPIRIES = [
+  { value: '5m', label: 'In 5 minutes' },
+  { value: '15m', label: 'In 15 minutes' },
+  { value: '1h', label: 'In 1 hour' },
+  { value: '4h', label: 'In 4 hours' },
+  { value: '24h', label: 'In 24 hours' },
+  { value: '', label: 'When someone releases it' },
+];
+
+export function HoldDialog({
+  hold,
+  onClose,
+}: {
+  hold: BreakerHold;
+  onClose: () => void;
+}): ReactNode {
+  const ref = useService();
+  const { rule, resource, state } = hold;
+  const target = resource ?? `the resources of ${rule}`;
+  return (
+    <Modal opened onClose={onClose} title={`Hold ${resource ?? rule} ${state}`}>
+      <Form
+        submitLabel={`Hold ${state}`}
+        color={state === 'open' ? 'red' : undefined}
+        onSubmit={async ({ reason = '', expiry, wholeRule }) => {
+          const body: CreateHold = {
+            rule,
+            state,
+            reason,
+            resource: wholeRule ? undefined : resource,
+            for: expiry || undefined,
+          };
+          await call(`${servicePath(ref)}/holds`, { method: 'POST', body });
+          onClose();
+        }}
+      >
+        <Text size="sm">
+          Every instance of <b>{ref.service}</b> in <b>{ref.environment}</b> will{' '}
+          {state === 'open'
+            ? `refuse all calls to ${target}, and send no probes.`
+            : `let calls to ${target} through, however many fail.`}
+        </Text>
+        <TextInput
+          name="reason"
+          label="Reason"
+          description="Shown on the breaker and kept in the audit log"
+          maxLength={500}
+          required
+          withAsterisk={false}
+          data-autofocus
+        />
+        <NativeSelect name="expiry" label="Ends" data={EXPIRIES} defaultValue="15m" />
+        {resource && (
+          <Checkbox name="wholeRule" label={`Hold every resource that ${rule} matches`} />
+        )}
+      </Form>
+    </Modal>
+  );
+}

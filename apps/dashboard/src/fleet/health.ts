@@ -1,0 +1,82 @@
+import type { Rates, ServiceSummary } from '@spillway/contracts';
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleX,
+  DatabaseZap,
+  Hand,
+  History,
+  Lock,
+  Unplug,
+  ZapOff,
+  type LucideIcon,
+} from 'lucide-react';
+import { formatShare, plural } from '../format/figures';
+
+/** What can be the matter, worst first. The two that suspend a limit's bound lead. */
+export const CONCERNS = {
+  withoutStore: { color: 'red', icon: DatabaseZap },
+  evicting: { color: 'red', icon: DatabaseZap },
+  breaker: { color: 'red', icon: ZapOff },
+  failing: { color: 'red', icon: CircleX },
+  silent: { color: 'yellow', icon: Unplug },
+  refusing: { color: 'orange', icon: Hand },
+  held: { color: 'yellow', icon: Lock },
+  behind: { color: 'yellow', icon: History },
+  healthy: { color: 'teal', icon: CircleCheck },
+  absent: { color: 'gray', icon: CircleDashed },
+} satisfies Record<string, { color: string; icon: LucideIcon }>;
+
+export type ConcernKind = keyof typeof CONCERNS;
+
+export interface Concern {
+  kind: ConcernKind;
+  title: string;
+}
+
+const ORDER = Object.keys(CONCERNS);
+const FAILING_SHARE = 0.05;
+
+export function rank({ kind }: Concern): number {
+  return ORDER.indexOf(kind);
+}
+
+export function needsAttention(concern: Concern): boolean {
+  return rank(concern) < ORDER.indexOf('healthy');
+}
+
+/** Errors are counted when calls end and admissions when they begin, so the ratio is capped. */
+export function errorShare({ errorsPerS, admittedPerS }: Rates): number {
+  return errorsPerS && Math.min(1, errorsPerS / admittedPerS);
+}
+
+export function refusedShare({ refusedPerS, admittedPerS }: Rates): number {
+  return refusedPerS && refusedPerS / (refusedPerS + admittedPerS);
+}
+
+export function isFailing(rates: Rates): boolean {
+  return errorShare(rates) >= FAILING_SHARE;
+}
+
+/** A service's state in a few words each, worst first. There is always one. */
+export function summarize(service: ServiceSummary): Concern[] {
+  const { rates, instances, instancesCurrent, instancesWithoutStore, openBreakers, live } = service;
+  const found: Concern[] = [];
+  const add = (when: unknown, kind: ConcernKind, title: string): void => {
+    if (when) found.push({ kind, title });
+  };
+  add(instancesWithoutStore, 'withoutStore', `${instancesWithoutStore} without the store`);
+  add(openBreakers, 'breaker', `${plural(openBreakers, 'breaker')} open`);
+  add(instances > 0 && !rates, 'silent', 'Not reporting');
+  if (rates) {
+    add(isFailing(rates), 'failing', `Failing ${formatShare(errorShare(rates))}`);
+    add(rates.refusedPerS, 'refusing', `Refusing ${formatShare(refusedShare(rates))}`);
+  }
+  add(live.length, 'held', plural(live.length, 'hold'));
+  add(instancesCurrent < instances, 'behind', `${instances - instancesCurrent} on old rules`);
+  add(instances === 0, 'absent', 'No instances');
+  add(found.length === 0, 'healthy', 'Healthy');
+  return found;
+}
+
+export const byName = new Intl.Collator('en', { numeric: true }).compare;
