@@ -15,7 +15,7 @@ function linkTo({ target }: Problem, params: ServiceRef): LinkProps {
   if ('rule' in target) {
     return { to: '/env/$environment/services/$service/rules', params, search: target };
   }
-  return { to: '.', search: (old) => ({ ...old, ...target }) };
+  return { to: '.', search: (old: object) => ({ ...old, ...target }) };
 }
 
 function Card({

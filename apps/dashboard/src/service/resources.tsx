@@ -63,7 +63,7 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
       {...root}
       to="/env/$environment/services/$service/rules"
       params={params}
-      search={search}
+      search={(old) => ({ ...old, filter: undefined, order: undefined, ...search })}
     />
   );
   return (

@@ -10,7 +10,7 @@ export function useSearchParam(name: string): [string | undefined, (value: strin
   const set = (next: string | null): void =>
     void navigate({
       to: '.',
-      search: (old) => ({ ...old, [name]: next || undefined }),
+      search: (old: object) => ({ ...old, [name]: next || undefined }),
       replace: true,
       resetScroll: false,
     });
