@@ -1,0 +1,67 @@
+import { Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
+import { AuditController } from './audit/audit.controller';
+import { AccessGuard } from './auth/access';
+import { BusModule } from './bus/bus.module';
+import { CountersModule } from './counters/counters.module';
+import { FleetModule } from './fleet/fleet.module';
+import { GatewayModule } from './gateway/gateway.module';
+import { ProblemFilter } from './http/problem';
+import { SchemaPipe } from './http/schema-pipe';
+import { LiveStates } from './live/live-states';
+import { LiveController } from './live/live.controller';
+import { MetricsModule } from './metrics/metrics.module';
+import { OpenApi, OpenApiController } from './openapi/openapi.controller';
+import { Policies } from './policies/policies';
+import { PoliciesController } from './policies/policies.controller';
+import { Revisions } from './policies/revisions';
+import { ProbesController } from './probes/probes.controller';
+import { RedisModule } from './redis/redis.module';
+import { ReplicasModule } from './replicas/replicas.module';
+import { Links } from './sessions/links';
+import { PasswordThrottle } from './sessions/password-throttle';
+import { Sessions } from './sessions/sessions';
+import { SessionsController } from './sessions/sessions.controller';
+import { SnapshotsModule } from './snapshots/snapshots.module';
+import { Tokens } from './tokens/tokens';
+import { TokensController } from './tokens/tokens.controller';
+import { Users } from './users/users';
+import { UsersController } from './users/users.controller';
+
+@Module({
+  imports: [
+    RedisModule,
+    BusModule,
+    ReplicasModule,
+    SnapshotsModule,
+    MetricsModule,
+    FleetModule,
+    CountersModule,
+    GatewayModule,
+  ],
+  controllers: [
+    PoliciesController,
+    LiveController,
+    AuditController,
+    SessionsController,
+    UsersController,
+    TokensController,
+    ProbesController,
+    OpenApiController,
+  ],
+  providers: [
+    { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_PIPE, useClass: SchemaPipe },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+    Policies,
+    Revisions,
+    LiveStates,
+    Sessions,
+    Links,
+    PasswordThrottle,
+    Users,
+    Tokens,
+    OpenApi,
+  ],
+})
+export class AppModule {}

@@ -1,0 +1,47 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { WsAdapter } from '@nestjs/platform-ws';
+import { LIMITS } from '@spillway/contracts';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { AppModule } from './app.module';
+import { CoreModule } from './core.module';
+import type { Database } from './database/database';
+import { readBodies } from './http/bodies';
+import { setBrowserHeaders } from './http/browser-headers';
+import { serveDashboard } from './http/dashboard';
+import { sendProblem } from './http/problem';
+import { createLogger, logRequests, nestLogger } from './logging/logger';
+import { OpenApi } from './openapi/openapi.controller';
+import type { Settings } from './settings/settings';
+
+export async function createApp(
+  settings: Settings,
+  database: Database,
+): Promise<NestFastifyApplication> {
+  const logger = createLogger(settings.logLevel);
+  const adapter = new FastifyAdapter({
+    bodyLimit: LIMITS.policyBytes,
+    requestTimeout: 60_000,
+    trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
+    // Long enough that a name past its limit is refused as such, and not as an unknown route.
+    routerOptions: { maxParamLength: 2_000 },
+    return503OnClosing: false,
+    frameworkErrors: (error: unknown, _request: unknown, reply: unknown) =>
+      sendProblem(error, reply as FastifyReply),
+  });
+  // Nest's adapter brings its own copy of Fastify's types.
+  const fastify = adapter.getInstance() as unknown as FastifyInstance;
+  readBodies(fastify);
+  logRequests(fastify, logger);
+  await setBrowserHeaders(fastify, settings);
+  if (settings.dashboardDir) await serveDashboard(fastify, settings.dashboardDir);
+  const app = await NestFactory.create<NestFastifyApplication>(
+    { module: AppModule, imports: [CoreModule.with(settings, database)] },
+    adapter,
+    { logger: nestLogger(logger), bodyParser: false, abortOnError: false },
+  );
+  app.useWebSocketAdapter(new WsAdapter(app));
+  app.get(OpenApi).app = app;
+  return app;
+}

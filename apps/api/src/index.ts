@@ -1,0 +1,2 @@
+export { startServer, type Server } from './server';
+export type { ServerOptions } from './settings/settings';

@@ -1,0 +1,97 @@
+import {
+  ConflictException,
+  Injectable,
+  NotFoundException,
+  type OnModuleDestroy,
+  type OnModuleInit,
+} from '@nestjs/common';
+import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
+import type { CreateHold, LiveState, ServiceRef } from '@spillway/contracts';
+import { Database } from '../database/database';
+import { poll } from '../database/poll';
+import { ServiceStore } from '../services/service-store';
+import { Settings } from '../settings/settings';
+import { toLiveState } from './live-rows';
+
+function describe({ kind, patch: { hold } }: LiveState): string {
+  if (!hold) return kind;
+  return `${hold.rule} held ${hold.state}${hold.resource ? ` on ${hold.resource}` : ''}`;
+}
+
+@Injectable()
+export class LiveStates implements OnModuleInit, OnModuleDestroy {
+  private stop?: () => Promise<void>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly services: ServiceStore,
+    private readonly settings: Settings,
+  ) {}
+
+  onModuleInit(): void {
+    const intervalMs = this.settings.intervalMs('liveExpiry', 1_000);
+    this.stop = poll(LiveStates.name, intervalMs, () => this.removeExpired());
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await this.stop?.();
+  }
+
+  hold(ref: ServiceRef, owner: string, request: CreateHold): Promise<LiveState> {
+    const { reason, for: length, ...hold } = request;
+    return this.services.change(ref, async (tx, { policy }) => {
+      if (!policy?.rules?.some(({ name, kind }) => name === hold.rule && kind === 'breaker')) {
+        const message = `${ref.service} has no breaker named "${hold.rule}"`;
+        throw new PolicyError([fieldIssue(['rule'], message)]);
+      }
+      const key = { ...ref, kind: 'hold', subject: `${hold.rule} ${hold.resource ?? ''}` };
+      await tx.liveState.deleteMany({ where: key });
+      if ((await tx.liveState.count({ where: ref })) >= LIMITS.resources) {
+        throw new ConflictException(`${ref.service} is at the limit of ${LIMITS.resources} holds.`);
+      }
+      const since = new Date();
+      const expiresAt = length ? new Date(since.getTime() + durationMs(length)) : null;
+      const data = { ...key, owner, reason, patch: { hold }, since, expiresAt };
+      const state = toLiveState(await tx.liveState.create({ data }));
+      const summary = `${describe(state)} ${length ? `for ${length}` : 'until released'}`;
+      return { result: state, entries: [{ actor: owner, action: 'hold.placed', summary, reason }] };
+    });
+  }
+
+  release(ref: ServiceRef, actor: string, id: string): Promise<undefined> {
+    return this.services.change(ref, async (tx, { live }) => {
+      const state = live.find((state) => state.id === id);
+      if (!state) throw new NotFoundException('No such live state. It may have ended already.');
+      await tx.liveState.delete({ where: { id } });
+      const entry = {
+        actor,
+        action: `${state.kind}.released`,
+        summary: `Ended: ${describe(state)}`,
+      };
+      return { result: undefined, entries: [entry] };
+    });
+  }
+
+  /** Every replica tries. Changes to a service take turns, so only one finds anything to record. */
+  private async removeExpired(): Promise<void> {
+    const expired = { expiresAt: { lte: new Date() } };
+    const refs = await this.database.liveState.findMany({
+      where: expired,
+      select: { environment: true, service: true },
+      distinct: ['environment', 'service'],
+    });
+    for (const ref of refs) {
+      await this.services.change(ref, async (tx) => {
+        const where = { ...ref, ...expired };
+        const states = (await tx.liveState.findMany({ where })).map(toLiveState);
+        await tx.liveState.deleteMany({ where });
+        const entries = states.map((state) => ({
+          actor: 'Spillway',
+          action: `${state.kind}.expired`,
+          summary: `Expired: ${describe(state)}`,
+        }));
+        return { result: undefined, entries };
+      });
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { Injectable, NotFoundException } from '@nestjs/common';
+import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts';
+import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
+import type { Transaction } from '../database/database';
+import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
+import { revisionsNamed, staleEdit } from './if-match';
+import { Revisions } from './revisions';
+import { summarize } from './summary';
+
+/** Who changes which policy, why, and from which revision. */
+export interface Edit {
+  ref: ServiceRef;
+  author: string;
+  reason?: string;
+  ifMatch?: string;
+}
+
+const ruleIn = (policy: Policy | null, name: string): Rule | undefined =>
+  policy?.rules?.find((rule) => rule.name === name);
+
+@Injectable()
+export class Policies {
+  constructor(
+    private readonly services: ServiceStore,
+    private readonly revisions: Revisions,
+  ) {}
+
+  /** `policy` must be valid for the service. */
+  replace(edit: Edit, policy: Policy, restoredFrom?: number): Promise<SaveResult> {
+    return this.services.change(edit.ref, (tx, current) => {
+      if (revisionsNamed(edit.ifMatch, current.revision)?.includes(current.revision) === false) {
+        throw staleEdit('The policy', current.revision);
+      }
+      return this.save(tx, edit, current, policy, restoredFrom);
+    });
+  }
+
+  /** Saves an old policy as a new revision. */
+  async restore(edit: Edit, revision: number): Promise<SaveResult> {
+    const { policy } = await this.revisions.read(edit.ref, revision);
+    return this.replace(edit, validatePolicy(policy, { forService: edit.ref.service }), revision);
+  }
+
+  putRule(edit: Edit, rule: Rule): Promise<SaveResult> {
+    return this.editRule(edit, rule.name, (rules, index) =>
+      index < 0 ? [...rules, rule] : rules.with(index, rule),
+    );
+  }
+
+  deleteRule(edit: Edit, name: string): Promise<SaveResult> {
+    return this.editRule(edit, name, (rules, index) => {
+      if (index < 0) throw new NotFoundException(`${edit.ref.service} has no rule "${name}".`);
+      return rules.toSpliced(index, 1);
+    });
+  }
+
+  private editRule(
+    edit: Edit,
+    name: string,
+    rewrite: (rules: Rule[], index: number) => Rule[],
+  ): Promise<SaveResult> {
+    return this.services.change(edit.ref, async (tx, current) => {
+      if (!(await this.isRuleAsSeen(tx, edit, current, name))) {
+        throw staleEdit(`Rule "${name}"`, current.revision);
+      }
+      const rules = current.policy?.rules ?? [];
+      const index = rules.findIndex((rule) => rule.name === name);
+      // One valid rule can still take the whole policy past a limit.
+      const policy = validatePolicy({ ...current.policy, rules: rewrite(rules, index) });
+      return this.save(tx, edit, current, policy);
+    });
+  }
+
+  private async isRuleAsSeen(
+    tx: Transaction,
+    { ref, ifMatch }: Edit,
+    current: ServiceState,
+    name: string,
+  ): Promise<boolean> {
+    const named = revisionsNamed(ifMatch, current.revision);
+    if (!named || named.includes(current.revision)) return true;
+    for (const revision of named) {
+      const seen = ruleIn(await this.revisions.policyAt(tx, ref, revision), name);
+      if (canonicalJson(seen) === canonicalJson(ruleIn(current.policy, name))) return true;
+    }
+    return false;
+  }
+
+  private async save(
+    tx: Transaction,
+    { ref, author, reason }: Edit,
+    current: ServiceState,
+    policy: Policy,
+    restoredFrom?: number,
+  ): Promise<Outcome<SaveResult>> {
+    if (canonicalJson(policy) === canonicalJson(current.policy)) {
+      return { result: { revision: current.revision, changed: false, changes: [] }, entries: [] };
+    }
+    const revision = current.revision + 1;
+    const changes = diffPolicies(current.policy, policy);
+    const summary =
+      (restoredFrom ? `Restored revision ${restoredFrom}. ` : '') + summarize(changes);
+    const record = { revision, reason, summary };
+    await tx.revision.create({
+      data: { ...ref, ...record, author, policy: JSON.stringify(policy), createdAt: new Date() },
+      select: { revision: true },
+    });
+    const action = restoredFrom ? 'policy.restored' : 'policy.saved';
+    return {
+      result: { revision, changed: true, changes },
+      entries: [{ ...record, actor: author, action }],
+    };
+  }
+}

@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { LiveState, Policy, ServiceRef } from '@spillway/contracts';
+import { Audit, type NewAuditEntry } from '../audit/audit';
+import { newSecret } from '../auth/secrets';
+import { Database, type Transaction } from '../database/database';
+import { inForce, type LiveRow } from '../live/live-rows';
+import { Changes } from './changes';
+
+export interface ServiceHead extends ServiceRef {
+  /** New with each change to the policy or live state. Stamps have no order. */
+  stamp: string;
+  revision: number;
+}
+
+export interface ServiceState extends ServiceHead {
+  policy: Policy | null;
+  live: LiveState[];
+  keySecret: string;
+}
+
+/** What a change did. With no audit entry, it must have changed nothing. */
+export interface Outcome<T> {
+  result: T;
+  entries: Omit<NewAuditEntry, keyof ServiceRef>[];
+}
+
+interface StateRow extends ServiceHead {
+  policy: string | null;
+  live: LiveRow[] | null;
+  keySecret: string;
+}
+
+@Injectable()
+export class ServiceStore {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: Audit,
+    private readonly changes: Changes,
+  ) {}
+
+  async register(ref: ServiceRef): Promise<void> {
+    if (await this.insert(this.database, ref)) this.changes.announce(ref);
+  }
+
+  /** One statement, so the policy and the live state are those of the stamp. */
+  async read(ref: ServiceRef, tx: Transaction = this.database): Promise<ServiceState | null> {
+    const [row] = await tx.$queryRaw<StateRow[]>`
+      SELECT s.environment, s.name AS service, s.revision, s.stamp, s.key_secret AS "keySecret",
+        r.policy,
+        (SELECT json_agg(l) FROM (
+          SELECT *, expires_at AS "expiresAt" FROM live_states
+          WHERE environment = s.environment AND service = s.name) l) AS live
+      FROM services s
+      LEFT JOIN revisions r
+        ON (r.environment, r.service, r.revision) = (s.environment, s.name, s.revision)
+      WHERE s.environment = ${ref.environment} AND s.name = ${ref.service}`;
+    if (!row) return null;
+    const policy = row.policy === null ? null : (JSON.parse(row.policy) as Policy);
+    return { ...row, policy, live: inForce(row.live ?? []) };
+  }
+
+  async heads(environment?: string): Promise<ServiceHead[]> {
+    const rows = await this.database.service.findMany({
+      where: { environment },
+      select: { environment: true, name: true, revision: true, stamp: true },
+    });
+    return rows.map(({ name, ...head }) => ({ ...head, service: name }));
+  }
+
+  async overview(environment: string): Promise<(ServiceHead & { live: LiveState[] })[]> {
+    const rows = await this.database.service.findMany({
+      where: { environment },
+      select: { environment: true, name: true, revision: true, stamp: true, live: true },
+      orderBy: { name: 'asc' },
+    });
+    return rows.map(({ name, live, ...head }) => ({ ...head, service: name, live: inForce(live) }));
+  }
+
+  /**
+   * The one way to change a service. Changes to it take turns, across replicas; each commits
+   * together with its audit entries and a new stamp, and is then announced.
+   */
+  async change<T>(
+    ref: ServiceRef,
+    work: (tx: Transaction, current: ServiceState) => Promise<Outcome<T>>,
+  ): Promise<T> {
+    const { environment, service } = ref;
+    const { result, entries } = await this.database.$transaction(async (tx) => {
+      await this.insert(tx, ref);
+      await tx.$executeRaw`
+        SELECT FROM services WHERE environment = ${environment} AND name = ${service} FOR UPDATE`;
+      const outcome = await work(tx, (await this.read(ref, tx))!);
+      if (outcome.entries.length === 0) return outcome;
+      for (const entry of outcome.entries) {
+        await this.audit.record(tx, { ...entry, environment, service });
+      }
+      await tx.$executeRaw`
+        UPDATE services SET stamp = ${randomUUID()}, revision = (
+          SELECT coalesce(max(revision), 0) FROM revisions
+          WHERE environment = ${environment} AND service = ${service})
+        WHERE environment = ${environment} AND name = ${service}`;
+      return outcome;
+    });
+    if (entries.length > 0) this.changes.announce(ref);
+    return result;
+  }
+
+  private async insert(tx: Transaction, { environment, service }: ServiceRef): Promise<boolean> {
+    const count = await tx.$executeRaw`
+      INSERT INTO services (environment, name, stamp, key_secret)
+      VALUES (${environment}, ${service}, ${randomUUID()}, ${newSecret()}) ON CONFLICT DO NOTHING`;
+    return count > 0;
+  }
+}
