@@ -1,3 +1,6 @@
+export { Leases, type LeasesOptions } from './leases/leases';
+export { MemoryStore } from './memory/memory-store';
 export { connectRedis, type ConnectOptions, type RedisClient } from './redis/connect';
+export { RedisStore } from './redis/redis-store';
 export { parseRedisUrl } from './redis/url';
 export type { CounterStore } from './store';

@@ -10,3 +10,14 @@ export interface CounterStore {
   /** The most requests worth sending together, where that is less than the protocol allows. */
   readonly batchSize?: number;
 }
+
+export type RequestOf<Op extends CounterRequest['op']> = Extract<CounterRequest, { op: Op }>;
+
+/** Two requests meet the same counter when this and their keys are equal. */
+export function counterName({ algorithm, perMs, counter }: CounterRequest): string {
+  return `${algorithm}|${perMs}|${counter}`;
+}
+
+export function isBucket(algorithm: CounterRequest['algorithm']): boolean {
+  return algorithm === 'token-bucket' || algorithm === 'leaky-bucket';
+}

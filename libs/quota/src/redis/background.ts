@@ -1,5 +1,5 @@
 import { connect, type Socket } from 'node:net';
-import { connect as connectTls } from 'node:tls';
+import { connect as connectTls, type ConnectionOptions } from 'node:tls';
 import type { Cluster, Redis, RedisOptions } from 'ioredis';
 
 export function reconnectDelayMs(attempt: number): number {
@@ -19,7 +19,9 @@ class BackgroundConnector {
   async connect(): Promise<Socket> {
     const { host, port = 6379, family, tls } = this.options;
     const address = { host, port, family };
-    this.socket = tls ? connectTls({ ...address, ...tls }) : connect(address);
+    this.socket = tls
+      ? connectTls({ ...address, ...(tls as ConnectionOptions) })
+      : connect(address);
     // ioredis starts to listen a tick later, and learns of the failure from the socket's state.
     return this.socket.on('error', () => {}).unref();
   }

@@ -68,9 +68,15 @@ function clusterOptions(
   };
 }
 
+function wake(node: Redis): void {
+  if (node.status === 'wait') node.connect().catch(() => {});
+}
+
 function adopt(client: RedisClient, options: ConnectOptions): RedisClient {
   client.on('error', options.onError ?? (() => {}));
   if (options.unref) keepInBackground(client);
+  // A node would connect on its first command, and fail those that follow it meanwhile.
+  if (isCluster(client)) client.on('+node', (node: Redis) => setImmediate(wake, node));
   neverReplaying.add(client);
   return client;
 }

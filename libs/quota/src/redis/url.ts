@@ -1,3 +1,4 @@
+import type { ConnectionOptions } from 'node:tls';
 import type { RedisOptions } from 'ioredis';
 
 export interface RedisAddress {
@@ -6,8 +7,8 @@ export interface RedisAddress {
   /** Credentials, database, TLS and the Sentinel master's name. */
   readonly options: Pick<
     RedisOptions,
-    'username' | 'password' | 'db' | 'tls' | 'name' | 'sentinelPassword'
-  >;
+    'username' | 'password' | 'db' | 'name' | 'sentinelPassword'
+  > & { tls?: ConnectionOptions };
 }
 
 const FORM = /^redis(s?)(?:\+(sentinel|cluster))?:\/\/(?:([^/?]*)@)?([^/?]+)(.*)$/i;
