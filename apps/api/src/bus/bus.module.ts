@@ -1,4 +1,6 @@
-import { Module } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
+import { Bus } from './bus';
 
-@Module({})
+@Global()
+@Module({ providers: [Bus], exports: [Bus] })
 export class BusModule {}

@@ -1,4 +1,7 @@
-import { Module } from '@nestjs/common';
+import { Global, Module } from '@nestjs/common';
+import { RedisCopies } from './redis-copies';
+import { Snapshots } from './snapshots';
 
-@Module({})
+@Global()
+@Module({ providers: [Snapshots, RedisCopies], exports: [Snapshots] })
 export class SnapshotsModule {}
