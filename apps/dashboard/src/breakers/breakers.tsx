@@ -33,7 +33,7 @@ export function Breakers({
       description={`${tripped} of ${tiles.length} open on some instance`}
       flush
     >
-      <Box mah={322} mih={{ lg: 322 }} style={{ overflowY: 'auto' }} {...region}>
+      <Box mah={314} style={{ overflowY: 'auto' }} {...region}>
         {rows.map((tile) => (
           <Box key={tile.key} opacity={isGone(tile) ? 0.4 : undefined}>
             <BreakerTile tile={tile} onHold={setHolding} onInspect={() => inspect(tile.key)} />

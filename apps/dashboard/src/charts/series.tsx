@@ -39,7 +39,7 @@ export function SeriesKey(props: { series: Omit<Series, 'key'>; figure?: string 
         {label}
       </Text>
       {props.figure && (
-        <Text size="xs" fw={600} miw={32}>
+        <Text className="figure" size="xs" fw={600} miw={44}>
           {props.figure}
         </Text>
       )}

@@ -46,7 +46,9 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
   /** A point between two gaps has no line to show it, so it gets a dot. */
   const loneDots = (one: Series): false | ((at: DotPosition) => ReactNode) => {
     const has = (index: number): boolean => valueOf(data[index], one) !== undefined;
-    const alone = (index: number): boolean => has(index) && !has(index - 1) && !has(index + 1);
+    const shows = (index: number): boolean =>
+      one === series[0] ? has(index) : Boolean(valueOf(data[index], one));
+    const alone = (index: number): boolean => shows(index) && !has(index - 1) && !has(index + 1);
     if (!data.some((_, index) => alone(index))) return false;
     return ({ cx, cy, index }) =>
       alone(index) && <circle key={index} cx={cx} cy={cy} r={2} fill={one.color} />;
@@ -82,6 +84,7 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
         <YAxis
           {...AXIS}
           width={54}
+          niceTicks="snap125"
           tickFormatter={(value) => format(value).replace(' ', '\u00a0')}
         />
         <Tooltip

@@ -13,10 +13,10 @@ import { Section } from '../layout/section';
 import { Stat } from '../layout/stat';
 import { useFleet } from '../live/watch';
 import { useEnvironment } from '../shell/scope';
-import { ConcernBadge } from './concern-badge';
+import { ConcernBadges } from './concern-badges';
 import { ConnectGuide } from './connect-guide';
 import { byName, needsAttention, rank, summarize, type Concern } from './health';
-import { rateColumns } from './rate-columns';
+import { rateColumns, RatesLine } from './rate-columns';
 import { Trend } from './trend';
 
 type Row = Fleet['services'][number] & { concerns: Concern[] };
@@ -38,10 +38,19 @@ function ServiceLink({ service }: { service: string }): ReactNode {
 }
 
 const COLUMNS: Column<Row>[] = [
-  { title: 'Service', width: 170, cell: (row) => <ServiceLink service={row.service} /> },
+  {
+    title: 'Service',
+    width: { base: 165, sm: 200 },
+    cell: (row) => (
+      <>
+        <ServiceLink service={row.service} />
+        <RatesLine rates={row.rates} />
+      </>
+    ),
+  },
   {
     title: 'State',
-    cell: (row) => row.concerns.map((concern) => <ConcernBadge key={concern.kind} {...concern} />),
+    cell: (row) => <ConcernBadges concerns={row.concerns} />,
   },
   { title: 'Last minute', width: 150, from: 'lg', cell: (row) => <Trend steps={row.trend} /> },
   ...rateColumns<Row>((row) => row.rates),

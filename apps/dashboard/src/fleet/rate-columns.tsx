@@ -13,6 +13,17 @@ function marked(figure: string, color: string | undefined): ReactNode {
   );
 }
 
+/** Stands in for the columns on a phone. */
+export function RatesLine({ rates }: { rates: Rates | null }): ReactNode {
+  if (!rates) return null;
+  return (
+    <Text size="xs" c="dimmed" hiddenFrom="xs" truncate>
+      {formatCount(rates.admittedPerS)}/s
+      {rates.refusedPerS > 0 && marked(` + ${formatCount(rates.refusedPerS)} refused`, 'orange')}
+    </Text>
+  );
+}
+
 /** The figures that the tables of services and of resources share. */
 export function rateColumns<T>(ratesOf: (item: T) => Rates | null): Column<T>[] {
   const column = (

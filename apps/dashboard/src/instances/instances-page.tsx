@@ -3,7 +3,7 @@ import type { Instance } from '@spillway/contracts';
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { call, servicePath } from '../api/client';
-import { ConcernBadge } from '../fleet/concern-badge';
+import { ConcernBadges } from '../fleet/concern-badges';
 import { ConnectGuide } from '../fleet/connect-guide';
 import { byName, rank, type Concern } from '../fleet/health';
 import { formatMs, formatShare, NO_FIGURE, plural } from '../format/figures';
@@ -58,7 +58,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     title: 'State',
-    cell: (row) => row.concerns.map((concern, index) => <ConcernBadge key={index} {...concern} />),
+    cell: (row) => <ConcernBadges concerns={row.concerns} />,
   },
   { title: 'Revision', width: 80, figure: true, from: 'xs', cell: (row) => row.revision },
   { title: 'CPU', width: 80, figure: true, from: 'xs', cell: (row) => formatShare(row.cpu) },

@@ -1,4 +1,4 @@
-import { Box, Table, Text, type MantineBreakpoint } from '@mantine/core';
+import { Box, Table, Text, type MantineBreakpoint, type StyleProp } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useFiltered } from './filter-input';
 import { usePaged } from './paged';
@@ -8,7 +8,7 @@ export interface Column<T> {
   title: string;
   cell: (item: T) => ReactNode;
   /** Columns without one share what is left. */
-  width?: number;
+  width?: StyleProp<number>;
   figure?: boolean;
   /** Narrower screens leave the column out. */
   from?: MantineBreakpoint;
@@ -32,6 +32,7 @@ export function LiveTable<T>({ items, columns, keyOf, textOf }: Props<T>): React
   const placed = ({ figure, from }: Column<T>): object => ({
     ta: figure ? 'right' : undefined,
     visibleFrom: from,
+    className: figure ? 'figure' : undefined,
     px: figure ? 'xs' : undefined,
   });
   return (

@@ -14,7 +14,7 @@ export function Stat({ label, value, note, color }: Props): ReactNode {
       <Text size="xs" c="dimmed" truncate>
         {label}
       </Text>
-      <Text fz={{ base: 17, sm: 21 }} fw={650} lh={1.3} c={color} truncate>
+      <Text className="figure" fz={{ base: 17, sm: 21 }} fw={650} lh={1.3} c={color} truncate>
         {value}
         {note && (
           <Text span size="xs" c="dimmed" ml={5}>

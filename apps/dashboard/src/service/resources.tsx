@@ -4,7 +4,7 @@ import { Link } from '@tanstack/react-router';
 import { Hand, Plus, Route, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { byName, isFailing } from '../fleet/health';
-import { rateColumns } from '../fleet/rate-columns';
+import { rateColumns, RatesLine } from '../fleet/rate-columns';
 import { formatCount } from '../format/figures';
 import { EmptyState } from '../layout/empty-state';
 import { FilterInput } from '../layout/filter-input';
@@ -27,7 +27,8 @@ const ORDERS: { value: string; label: string; score(resource: ResourceStatus): n
   { value: 'slowest', label: 'Slowest first', score: (one) => one.p99Ms ?? -1 },
 ];
 
-function ResourceName({ resource, direction }: ResourceStatus): ReactNode {
+function ResourceName(one: ResourceStatus): ReactNode {
+  const { resource, direction } = one;
   return (
     <>
       <Anchor
@@ -39,10 +40,11 @@ function ResourceName({ resource, direction }: ResourceStatus): ReactNode {
         {resource}
       </Anchor>
       {direction === 'outbound' && (
-        <Badge color="gray" size="sm" ml="xs">
+        <Badge color="gray" size="sm" ml="xs" visibleFrom="xs">
           outbound
         </Badge>
       )}
+      <RatesLine rates={one} />
     </>
   );
 }
@@ -87,6 +89,7 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
           variant="default"
           flex="none"
           leftSection={<Plus size={12} />}
+          styles={{ section: { marginRight: 4 } }}
           aria-label={`Add a rule for ${one.resource}`}
           renderRoot={toRules({ new: one.resource })}
         >
@@ -117,7 +120,7 @@ export function Resources({ resources, rules }: Props): ReactNode {
     },
     {
       title: 'Rules',
-      width: 210,
+      width: { base: 160, sm: 230 },
       figure: true,
       cell: (one) => <RuleActions one={one} rules={rules} />,
     },

@@ -1,4 +1,4 @@
-import { Grid, SegmentedControl, Select } from '@mantine/core';
+import { Box, Grid, SegmentedControl, Select } from '@mantine/core';
 import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { hasStatus } from '../api/client';
@@ -37,6 +37,7 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
         w={210}
         aria-label="Resource"
         placeholder="All inbound traffic"
+        classNames={{ input: 'chosen-placeholder' }}
         searchable
         clearable
         clearButtonProps={{ 'aria-label': 'Show all inbound traffic' }}
@@ -59,19 +60,19 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
     <>
       <ProblemStrip status={status} />
       <Grid>
-        <Grid.Col span={{ base: 12, lg: 8 }}>
+        <Grid.Col span={{ base: 12, lg: 8 }} display="grid">
           <Section title="Traffic" description={`Totals for the last ${range}`} actions={controls}>
             <Loaded query={query}>
               {(metrics) => (
-                <>
+                <Box opacity={query.isPlaceholderData ? 0.4 : undefined}>
                   <RangeTotals metrics={metrics} />
                   <TrafficChart metrics={metrics} marks={marks} limit={limit} />
-                </>
+                </Box>
               )}
             </Loaded>
           </Section>
         </Grid.Col>
-        <Grid.Col span={{ base: 12, lg: 4 }}>
+        <Grid.Col span={{ base: 12, lg: 4 }} display="grid">
           <Breakers status={status} rules={rules} />
         </Grid.Col>
         {Object.entries({ Latency: LatencyChart, Errors: ErrorChart }).map(([title, Chart]) => (

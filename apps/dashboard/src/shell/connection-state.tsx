@@ -38,6 +38,7 @@ export function ConnectionState(): ReactNode {
   return (
     <Tooltip label={hint} multiline maw={280}>
       <Badge
+        className="figure"
         size="lg"
         fz="xs"
         px="xs"
