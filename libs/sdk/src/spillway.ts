@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import { validatePolicy, type Policy } from '@spillway/contracts';
+import {
+  Engine,
+  type Attributes,
+  type CallOptions,
+  type Decision,
+  type EnterOptions,
+  type GuardContext,
+  type GuardOptions,
+  type Permit,
+} from '@spillway/engine';
+import { Events, type EventName, type Listener } from './events';
+import { FleetMember } from './fleet-member';
+import { Log } from './logger';
+import { readSettings, type SpillwayOptions } from './options';
+import { HeldRules, type RulesStatus } from './rules/held-rules';
+
+export interface SpillwayStatus extends RulesStatus {
+  /** This instance's id on the dashboard. */
+  bootId: string;
+  /** Whether the server is being heard. Always false without a `url`. */
+  connected: boolean;
+  /** Whether fleet-wide limits are being decided without their store. */
+  storeDown: boolean;
+  /** Why the server is not connected, or else why its last snapshot was rejected. */
+  error: string | undefined;
+}
+
+/** Enforces one service's policy in this process. Make one, and share it. */
+export class Spillway {
+  readonly #bootId = randomUUID();
+  readonly #engine: Engine;
+  readonly #events: Events;
+  readonly #rules: HeldRules;
+  readonly #member: FleetMember | undefined;
+  #closed: Promise<void> | undefined;
+
+  /** Throws a `TypeError` for a bad option and a `PolicyError` for a bad policy. */
+  constructor(options: SpillwayOptions) {
+    const settings = readSettings(options);
+    const policy = settings.policy === undefined ? undefined : validatePolicy(settings.policy);
+    const { labels, maxKeys, ipv6Prefix } = settings;
+    const log = new Log(settings.logger);
+    this.#events = new Events(log);
+    if (settings.url || settings.redis) {
+      this.#member = new FleetMember(this.#bootId, settings, log, this.#events);
+    }
+    this.#engine = new Engine({ labels, maxKeys, ipv6Prefix, shared: this.#member?.leases });
+    this.#rules = new HeldRules(this.#engine, log);
+    if (policy) this.#rules.setLocal(policy, 0);
+    this.#member?.start(this.#engine, this.#rules);
+  }
+
+  /** Resolves once there are rules from the server or the cache, or after 2 s. Never rejects. */
+  async ready(): Promise<void> {
+    await this.#member?.ready();
+  }
+
+  /**
+   * Decides one request under access and rate rules. The answer is a promise only when it has to
+   * wait for a queue or the shared store; `await` suits both.
+   */
+  check(
+    resource: string,
+    attributes?: Attributes,
+    options?: CallOptions,
+  ): Decision | Promise<Decision> {
+    return this.#engine.check(resource, attributes, options);
+  }
+
+  /** Decides a call under every kind of rule. The caller must settle an allowed permit. */
+  enter(
+    resource: string,
+    attributes?: Attributes,
+    options?: EnterOptions,
+  ): Permit | Promise<Permit> {
+    return this.#engine.enter(resource, attributes, options);
+  }
+
+  /** Runs `fn` if the rules admit it. Without a fallback, a refusal rejects with `RefusedError`. */
+  guard<T, F = never>(
+    resource: string,
+    fn: (context: GuardContext) => T | PromiseLike<T>,
+    options?: GuardOptions<T, F>,
+  ): Promise<T | F> {
+    return this.#engine.guard(resource, fn, options);
+  }
+
+  /** Replaces a standalone policy and keeps all state. After a `PolicyError` nothing has changed. */
+  update(policy: Policy): void {
+    if (this.#member?.managed) {
+      throw new Error('update() is for standalone use: save this policy on the server instead');
+    }
+    const revision = this.#rules.revision + 1;
+    this.#rules.setLocal(validatePolicy(policy), revision);
+    this.#events.emit('snapshot', { revision, hash: undefined, source: 'local' });
+  }
+
+  /** Gives a function that removes the listener. What a listener throws is logged. */
+  on<Name extends EventName>(name: Name, listener: Listener<Name>): () => void {
+    return this.#events.on(name, listener);
+  }
+
+  status(): SpillwayStatus {
+    return {
+      ...this.#rules.status(),
+      bootId: this.#bootId,
+      connected: this.#member?.connected ?? false,
+      storeDown: this.#member?.leases.storeDown ?? false,
+      error: this.#member?.connectionError ?? this.#rules.rejection,
+    };
+  }
+
+  /** The path templates in the policy, for HTTP adapters. A new array after each change. */
+  get routes(): readonly { method: string; path: string }[] {
+    return this.#engine.routes;
+  }
+
+  /** Refuses queued calls, returns leases, sends the last report and leaves. Never rejects. */
+  close(): Promise<void> {
+    if (!this.#closed) {
+      this.#engine.close();
+      this.#closed = this.#member?.close() ?? Promise.resolve();
+    }
+    return this.#closed;
+  }
+}
