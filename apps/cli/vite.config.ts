@@ -1,35 +1,37 @@
-import { copyFile } from 'node:fs/promises';
+import { copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 
 const workspace = join(import.meta.dirname, '../..');
 const outDir = join(workspace, 'dist');
+
+/** Adds the database's worker, and removes files of earlier builds without touching the dashboard's. */
+const finishOutput: Plugin = {
+  name: 'finish-output',
+  writeBundle(_options, bundle) {
+    for (const file of readdirSync(outDir)) {
+      if (file.endsWith('.js') && !(file in bundle)) rmSync(join(outDir, file));
+    }
+    const worker = 'embedded-worker.js';
+    copyFileSync(join(workspace, 'apps/api/src/database', worker), join(outDir, worker));
+  },
+};
 
 // Workspace code is inlined; packages stay imports, which the root package.json lists.
 export default defineConfig({
   root: workspace,
   resolve: { tsconfigPaths: true },
-  plugins: [
-    {
-      name: 'embedded-worker',
-      writeBundle: () =>
-        copyFile(
-          join(workspace, 'apps/api/src/database/embedded-worker.js'),
-          join(outDir, 'embedded-worker.js'),
-        ),
-    },
-  ],
+  plugins: [finishOutput],
   build: {
     ssr: true,
     target: 'node20',
     outDir,
-    // The dashboard's build shares this folder.
     emptyOutDir: false,
     reportCompressedSize: false,
     rolldownOptions: {
       input: { cli: 'apps/cli/src/main.ts', 'demo-shop': 'apps/demo/src/shop/main.ts' },
       // Every file stands beside the others, since they find one another by relative URL.
-      output: { chunkFileNames: 'cli-[name].js', keepNames: true },
+      output: { chunkFileNames: 'chunk-[hash].js', keepNames: true },
     },
   },
 });
