@@ -1,0 +1,117 @@
+import {
+  durationMs,
+  formatDuration,
+  listOf,
+  RULE_DEFAULTS,
+  type AccessRule,
+  type BreakerRule,
+  type LimitRule,
+  type Match,
+  type Rule,
+} from '@spillway/contracts';
+import { plural } from '../format/figures';
+
+const MAX_VALUES = 3;
+const UNITS = { ms: 'millisecond', s: 'second', m: 'minute', h: 'hour', d: 'day' } as const;
+
+/** `5s` as "5 seconds". */
+function span(duration: string): string {
+  const text = formatDuration(durationMs(duration));
+  const unit = text.replace(/[\d.]/g, '') as keyof typeof UNITS;
+  return plural(parseFloat(text), UNITS[unit]);
+}
+
+/** `1s` as "a second", `5s` as "every 5 seconds". */
+export function everySpan(duration: string): string {
+  const text = span(duration);
+  if (text === '1 hour') return 'an hour';
+  return text.startsWith('1 ') ? `a ${text.slice(2)}` : `every ${text}`;
+}
+
+function anyOf(values: Match[string] | undefined): string {
+  const all = listOf(values).map(String);
+  const named =
+    all.length > MAX_VALUES + 1
+      ? [...all.slice(0, MAX_VALUES), plural(all.length - MAX_VALUES, 'other')]
+      : all;
+  return named.length > 1 ? `${named.slice(0, -1).join(', ')} or ${named.at(-1)}` : named.join();
+}
+
+function conditions(match: Match): string {
+  return Object.entries(match)
+    .map(([attribute, values]) => `${attribute} is ${anyOf(values)}`)
+    .join(' and ');
+}
+
+function alternatives(matches: Match | Match[] | undefined): string {
+  return listOf<Match>(matches).map(conditions).join(', or ');
+}
+
+/** Splits a match into what is called, if it says, and a clause for the rest of it. */
+function readMatch(match: Match = {}): { target?: string; when: string } {
+  const clause = (rest: Match): string => conditions(rest) && ` when ${conditions(rest)}`;
+  const { resource, ...besideResource } = match;
+  if (resource !== undefined) return { target: anyOf(resource), when: clause(besideResource) };
+  const { method, path, ...besideRoute } = match;
+  if (path === undefined) return { when: clause(match) };
+  return { target: `${anyOf(method)} ${anyOf(path)}`.trim(), when: clause(besideRoute) };
+}
+
+function describeLimit(rule: LimitRule): string {
+  const { target = 'this service', when } = readMatch(rule.match);
+  const keys = (rule.by ?? []).map((name) => (name === 'ip' ? 'IP address' : name));
+  const who =
+    keys.length === 0
+      ? 'All callers together'
+      : `Each ${keys.length > 1 ? 'combination of ' : ''}${keys.join(' and ')}`;
+  const where = rule.scope === 'cluster' ? 'across the fleet' : 'on each instance';
+  const parts: string[] = [];
+  if (rule.limit === 0) {
+    parts.push(`Nobody may call ${target}${when}.`);
+  } else if (rule.kind === 'concurrency') {
+    const calls = plural(rule.limit, 'call');
+    parts.push(`${who} may have ${calls} to ${target} in flight${when}, ${where}.`);
+  } else {
+    const times = rule.limit === 1 ? 'once' : plural(rule.limit, 'time');
+    const burst = rule.burst ? `, in bursts of up to ${rule.burst.toLocaleString('en')}` : '';
+    const pace = rule.algorithm === 'leaky-bucket' ? ', evenly spaced' : burst;
+    parts.push(
+      `${who} may call ${target} ${times} ${everySpan(rule.per)}${when}${pace}, ${where}.`,
+    );
+  }
+  const [first, ...others] = rule.overrides ?? [];
+  if (first) {
+    const more = others.length > 0 ? ` (and ${plural(others.length, 'other override')})` : '';
+    const limit = first.limit.toLocaleString('en');
+    parts.push(`The limit is ${limit} when ${conditions(first.match)}${more}.`);
+  }
+  if (rule.queue) parts.push(`Calls over the limit wait up to ${span(rule.queue.maxWait)}.`);
+  return parts.join(' ');
+}
+
+function describeBreaker(rule: BreakerRule): string {
+  const { target = 'any resource', when } = readMatch(rule.match);
+  const { failureRate, minimumCalls, window, openFor } = { ...RULE_DEFAULTS, ...rule };
+  const slow = rule.slowerThan ? ` or ${rule.slowRate} take over ${span(rule.slowerThan)}` : '';
+  const timeout = rule.timeout ? ` A call times out after ${span(rule.timeout)}.` : '';
+  return (
+    `Calls to ${target}${when} stop for ${span(openFor)} once ${failureRate} fail${slow}, ` +
+    `of at least ${plural(minimumCalls, 'call')} in ${span(window)}.${timeout}`
+  );
+}
+
+function describeAccess(rule: AccessRule): string {
+  const { target = 'this service', when } = readMatch(rule.match);
+  if (rule.action === 'deny') return `Calls to ${target} are refused${when}.`;
+  const only = alternatives(rule.only);
+  return `Calls to ${target}${when} are refused${only && ` unless ${only}`}.`;
+}
+
+/** Says what a valid rule does when it is enforced. Its `mode` is left for the caller to show. */
+export function describeRule(rule: Rule): string {
+  const except = alternatives(rule.except);
+  const exception = except && ` It does not apply when ${except}.`;
+  if (rule.kind === 'breaker') return describeBreaker(rule) + exception;
+  if (rule.kind === 'access') return describeAccess(rule) + exception;
+  return describeLimit(rule) + exception;
+}

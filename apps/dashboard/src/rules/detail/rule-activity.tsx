@@ -1,0 +1,121 @@
+import { SegmentedControl, SimpleGrid } from '@mantine/core';
+import type { Rule, RuleMetrics, ServiceStatus } from '@spillway/contracts';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState, type ReactElement } from 'react';
+import { call, servicePath } from '../../api/client';
+import { COLORS } from '../../charts/colors';
+import type { Series } from '../../charts/series';
+import { TimeChart } from '../../charts/time-chart';
+import { formatCount } from '../../format/figures';
+import { Loaded } from '../../layout/loaded';
+import { Section } from '../../layout/section';
+import { useRefetchWhenLive, useServiceStatus } from '../../live/watch';
+import { DEFAULT_RANGE, RANGES, useChangeMarks } from '../../service/traffic';
+import { useService } from '../../shell/scope';
+import { useSearchParam } from '../../shell/search-param';
+import { fleetLimit, isLimit } from '../allowance';
+import { rulePath } from '../change/save';
+import { KeyLookup } from './key-lookup';
+import { RefusedKeys } from './refused-keys';
+
+const DECISIONS: Series[] = [
+  { key: 'passed', label: 'Passed', color: COLORS.admitted, kind: 'area' },
+  { key: 'refused', label: 'Refused', color: COLORS.refused, kind: 'area' },
+];
+/** These are drawn only when they have happened. */
+const RARE_DECISIONS = [
+  { key: 'shadowed', label: 'Would refuse', color: COLORS.p99, kind: 'line' },
+  {
+    key: 'withoutStore',
+    label: 'Without the store',
+    color: COLORS.errors,
+    kind: 'line',
+    dashed: true,
+  },
+] as const;
+const HELD: Series[] = [{ key: 'held', label: 'In flight', color: COLORS.admitted, kind: 'area' }];
+
+interface ChartsProps {
+  rule: Rule;
+  metrics: RuleMetrics;
+  range: string;
+  status: ServiceStatus;
+}
+
+function Charts({ rule, metrics, range, status }: ChartsProps): ReactElement {
+  const value = fleetLimit(rule, status.instances);
+  const marks = useChangeMarks(range, status);
+  const limit =
+    value === undefined ? undefined : { value, label: `Limit now ${formatCount(value)}` };
+  const points = metrics.points.map(({ atMs, seconds, held, ...counts }) => ({
+    atMs,
+    held,
+    ...Object.fromEntries(Object.entries(counts).map(([key, count]) => [key, count / seconds])),
+  }));
+  const rare = RARE_DECISIONS.filter(({ key }) => metrics.points.some((point) => point[key] > 0));
+  const shared = { span: metrics, points, marks, format: formatCount };
+  const holdsSlots = rule.kind === 'concurrency';
+  return (
+    <SimpleGrid cols={{ base: 1, md: holdsSlots ? 2 : 1 }}>
+      {holdsSlots && <TimeChart {...shared} label="Calls in flight" series={HELD} limit={limit} />}
+      <TimeChart
+        {...shared}
+        label="Decisions a second"
+        series={[...DECISIONS, ...rare]}
+        limit={holdsSlots ? undefined : limit}
+      />
+    </SimpleGrid>
+  );
+}
+
+export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
+  const path = servicePath(useService()) + rulePath(rule.name);
+  const [asked = '', setRange] = useSearchParam('range');
+  const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
+  const status = useServiceStatus();
+  const [picked, setPicked] = useState<{ key: string; times: number }>();
+  const query = useQuery({
+    queryKey: ['rule-metrics', path, range],
+    queryFn: ({ signal }) => call<RuleMetrics>(`${path}/metrics`, { query: { range }, signal }),
+    placeholderData: keepPreviousData,
+  });
+  useRefetchWhenLive(query, query.data?.stepMs);
+  const keyed = isLimit(rule) && Boolean(rule.by?.length);
+  const shared = isLimit(rule) && rule.scope === 'cluster';
+  return (
+    <>
+      <Section
+        title="Traffic"
+        description={`Decisions a second across the fleet${keyed ? ', for all keys together' : ''}`}
+        actions={
+          <SegmentedControl
+            size="xs"
+            aria-label="Range"
+            data={RANGES}
+            value={range}
+            onChange={setRange}
+          />
+        }
+      >
+        <Loaded query={query}>
+          {(metrics) =>
+            status && <Charts rule={rule} metrics={metrics} range={range} status={status} />
+          }
+        </Loaded>
+      </Section>
+      <SimpleGrid cols={{ base: 1, md: 2 }} style={{ alignItems: 'start' }}>
+        {shared && (
+          <KeyLookup key={picked?.times} rule={rule} path={path} pickedKey={picked?.key} />
+        )}
+        {keyed && query.data && (
+          <RefusedKeys
+            keys={query.data.topKeys}
+            onPick={
+              shared ? (key) => setPicked({ key, times: (picked?.times ?? 0) + 1 }) : undefined
+            }
+          />
+        )}
+      </SimpleGrid>
+    </>
+  );
+}

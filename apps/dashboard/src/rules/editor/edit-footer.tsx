@@ -1,0 +1,28 @@
+import { Button, Group } from '@mantine/core';
+import type { FieldIssue } from '@spillway/contracts';
+import type { ReactElement, ReactNode } from 'react';
+import { IssueList } from './issue-list';
+
+interface Props {
+  issues: readonly FieldIssue[];
+  onCancel: () => void;
+  /** Stands at the left of the buttons. */
+  children?: ReactNode;
+}
+
+export function EditFooter({ issues, onCancel, children }: Props): ReactElement {
+  return (
+    <>
+      <IssueList issues={issues} />
+      <Group gap="xs" wrap="nowrap">
+        {children}
+        <Button variant="default" ml="auto" flex="none" onClick={onCancel}>
+          Cancel
+        </Button>
+        <Button type="submit" flex="none">
+          Review change
+        </Button>
+      </Group>
+    </>
+  );
+}
