@@ -55,7 +55,7 @@ const routeTree = root.addChildren([
       createRoute({
         ...inService,
         path: '/rules',
-        validateSearch: texts('edit', 'new', 'rule', 'yaml', 'q', 'kind', 'page'),
+        validateSearch: texts('edit', 'new', 'rule', 'yaml', 'remove', 'filter', 'kind'),
         //RULES
       }),
       createRoute({
@@ -76,7 +76,7 @@ const routeTree = root.addChildren([
     createRoute({
       ...inShell,
       path: '/audit',
-      validateSearch: texts('search', 'environment', 'service', 'since'),
+      validateSearch: texts('search', 'environment', 'service', 'since', 'before'),
       //AUDIT
     }),
     createRoute({

@@ -66,7 +66,12 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
               {(metrics) => (
                 <Box opacity={query.isPlaceholderData ? 0.4 : undefined}>
                   <RangeTotals metrics={metrics} />
-                  <TrafficChart metrics={metrics} marks={marks} limit={limit} />
+                  <TrafficChart
+                    metrics={metrics}
+                    marks={marks}
+                    limitRule={limit?.rule.name}
+                    limitPerS={limit?.perS}
+                  />
                 </Box>
               )}
             </Loaded>

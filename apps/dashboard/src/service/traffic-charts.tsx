@@ -1,6 +1,6 @@
 import { SimpleGrid } from '@mantine/core';
 import type { Metrics } from '@spillway/contracts';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { COLORS } from '../charts/colors';
 import type { Mark, Series } from '../charts/series';
 import { TimeChart } from '../charts/time-chart';
@@ -49,10 +49,15 @@ export function RangeTotals({ metrics }: Pick<Props, 'metrics'>): ReactNode {
   );
 }
 
-export function TrafficChart(
-  props: Props & { limit?: { rule: { name: string }; perS: number } },
+// The charts are memoised: the page renders twice a second, and their data changes once.
+export const TrafficChart = memo(function TrafficChart(
+  props: Props & { limitRule?: string; limitPerS?: number },
 ): ReactNode {
-  const { metrics, marks, limit } = props;
+  const { metrics, marks, limitRule, limitPerS } = props;
+  const limit =
+    limitPerS === undefined
+      ? undefined
+      : { value: limitPerS, label: `Limit now ${formatRate(limitPerS)} (${limitRule})` };
   return (
     <TimeChart
       label="Requests a second"
@@ -60,18 +65,13 @@ export function TrafficChart(
       points={perSecond(metrics)}
       series={TRAFFIC}
       format={formatRate}
-      limit={
-        limit && {
-          value: limit.perS,
-          label: `Limit now ${formatRate(limit.perS)} (${limit.rule.name})`,
-        }
-      }
+      limit={limit}
       marks={marks}
     />
   );
-}
+});
 
-export function LatencyChart({ metrics, marks }: Props): ReactNode {
+export const LatencyChart = memo(function LatencyChart({ metrics, marks }: Props): ReactNode {
   return (
     <TimeChart
       label="Latency"
@@ -83,9 +83,9 @@ export function LatencyChart({ metrics, marks }: Props): ReactNode {
       height={150}
     />
   );
-}
+});
 
-export function ErrorChart({ metrics, marks }: Props): ReactNode {
+export const ErrorChart = memo(function ErrorChart({ metrics, marks }: Props): ReactNode {
   return (
     <TimeChart
       label="Errors a second"
@@ -97,4 +97,4 @@ export function ErrorChart({ metrics, marks }: Props): ReactNode {
       height={150}
     />
   );
-}
+});
