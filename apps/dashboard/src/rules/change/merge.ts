@@ -16,7 +16,10 @@ function mergeMaps<V>(
 ): Merge<Map<string, V>> {
   const merged = new Map<string, V>();
   const conflicts: string[] = [];
-  for (const key of new Set([...mine!.keys(), ...theirs!.keys()])) {
+  const [first, second] = same([...base!.keys()], [...mine!.keys()])
+    ? [theirs, mine]
+    : [mine, theirs];
+  for (const key of new Set([...first!.keys(), ...second!.keys()])) {
     const [was, own, other] = [base!.get(key), mine!.get(key), theirs!.get(key)];
     let value = same(was, own) ? other : own;
     if (!same(was, own) && !same(was, other) && !same(own, other)) {
