@@ -13,14 +13,14 @@ export function ConnectLines({
   service = 'my-service',
 }: Props): ReactElement {
   const code = `// npm install @spillway/sdk
-import { Spillway } from '@spillway/sdk';
-import { protect } from '@spillway/sdk/express';
+import { Spillway } from "@spillway/sdk";
+import { protect } from "@spillway/sdk/express";
 
 const spillway = new Spillway({
-  url: '${location.origin}',
+  url: ${JSON.stringify(location.origin)},
   token: process.env.SPILLWAY_TOKEN,
-  environment: '${environment}',
-  service: '${service}',
+  environment: ${JSON.stringify(environment)},
+  service: ${JSON.stringify(service)},
 });
 await spillway.ready();
 app.use(protect(spillway));`;
