@@ -1,0 +1,65 @@
+import { Injectable, Logger } from '@nestjs/common';
+import { serviceId, type Report, type ServiceRef } from '@spillway/contracts';
+import { Gate } from './gate';
+import { MetricLog } from './log/metric-log';
+import { Outbox } from './log/outbox';
+import { mergeReports, type Arrival } from './merge-reports';
+import { Presence } from './presence/presence';
+import { Seconds } from './series/seconds';
+
+/** Instances report together, so a short wait lets most of a second be merged in one go. */
+const GATHER_MS = 80;
+const MAX_GATHERED = 250;
+
+/** Where instances' reports come in. */
+@Injectable()
+export class Ingest {
+  private readonly logger = new Logger(Ingest.name);
+  private gathered: Arrival[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private counted = Promise.resolve();
+
+  constructor(
+    private readonly gate: Gate,
+    private readonly presence: Presence,
+    private readonly seconds: Seconds,
+    private readonly log: MetricLog,
+    private readonly outbox: Outbox,
+  ) {}
+
+  report(ref: ServiceRef, bootId: string, report: Report): void {
+    const service = serviceId(ref);
+    const instance = `${service}/${bootId}`;
+    const placement = this.gate.place(instance, report, Date.now());
+    if (!placement) return;
+    this.presence.reported(ref, bootId, report);
+    this.gathered.push({ service, instance, report, ...placement });
+    if (this.gathered.length >= MAX_GATHERED) void this.flush();
+    else this.timer ??= setTimeout(() => void this.flush(), GATHER_MS);
+  }
+
+  /** Resolves once every report received so far can be read on this replica. */
+  flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const arrivals = this.gathered;
+    if (arrivals.length > 0) {
+      this.gathered = [];
+      this.counted = this.counted
+        .then(() => this.count(arrivals))
+        .catch((error: unknown) => this.logger.error(error));
+    }
+    return this.counted;
+  }
+
+  private async count(arrivals: readonly Arrival[]): Promise<void> {
+    const claimed = await this.log.claim(
+      arrivals.map(({ instance, report }) => `${instance}/${report.sequence}`),
+    );
+    const fresh = arrivals.filter((_, index) => claimed[index]);
+    if (fresh.length === 0) return;
+    const batch = mergeReports(fresh, this.seconds);
+    this.outbox.put(batch);
+    this.seconds.add(batch);
+  }
+}

@@ -1,0 +1,13 @@
+import type { BreakerStatus, Instance, ServiceRef } from '@spillway/contracts';
+
+export type MemberBreaker = Pick<BreakerStatus, 'rule' | 'resource'> &
+  Omit<BreakerStatus['instances'][number], 'id' | 'name'>;
+
+/** A connected instance, as the replica that holds its socket describes it to the others. */
+export interface Member extends Omit<Instance, 'current'> {
+  ref: ServiceRef;
+  replica: string;
+  /** Of the snapshot that it enforces. */
+  hash: string | null;
+  breakers: MemberBreaker[];
+}

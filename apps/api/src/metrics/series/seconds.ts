@@ -1,0 +1,53 @@
+import type { Batch } from './batch';
+import { entryOf } from './groups';
+import { ServiceSeconds } from './service-seconds';
+import { oldestSecondMs } from './time';
+
+const DEFAULT_BUDGET_BYTES = 256 * 1024 * 1024;
+
+/**
+ * The whole fleet's last 15 minutes. Past its memory budget, the largest service loses its oldest
+ * seconds first, so one noisy service costs the others nothing.
+ */
+export class Seconds {
+  private readonly services = new Map<string, ServiceSeconds>();
+
+  constructor(private readonly budgetBytes = DEFAULT_BUDGET_BYTES) {}
+
+  get bytes(): number {
+    let bytes = 0;
+    for (const service of this.services.values()) bytes += service.bytes;
+    return bytes;
+  }
+
+  /** Keeps nothing for a service that has not reported, whatever names readers ask for. */
+  read(service: string): ServiceSeconds {
+    return this.services.get(service) ?? new ServiceSeconds();
+  }
+
+  open(service: string): ServiceSeconds {
+    return entryOf(this.services, service, () => new ServiceSeconds());
+  }
+
+  add(batch: Batch): void {
+    const fromMs = oldestSecondMs(Date.now());
+    for (const slice of batch.slices) {
+      if (slice.secondMs >= fromMs) this.open(slice.service).add(slice);
+    }
+    while (this.bytes > this.budgetBytes) {
+      [...this.services.values()].reduce((a, b) => (b.bytes > a.bytes ? b : a)).dropOldest();
+    }
+  }
+
+  expire(): void {
+    const fromMs = oldestSecondMs(Date.now());
+    for (const [id, service] of this.services) {
+      service.expire(fromMs);
+      if (service.isEmpty) this.services.delete(id);
+    }
+  }
+
+  clear(): void {
+    this.services.clear();
+  }
+}
