@@ -1,4 +1,13 @@
 import { Module } from '@nestjs/common';
+import { MetricsModule } from '../metrics/metrics.module';
+import { FleetView } from './fleet-view';
+import { FleetController } from './fleet.controller';
+import { WatchGateway } from './watch.gateway';
+import { Watchers } from './watchers';
 
-@Module({})
+@Module({
+  imports: [MetricsModule],
+  controllers: [FleetController],
+  providers: [FleetView, Watchers, WatchGateway],
+})
 export class FleetModule {}

@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import {
+  DEFAULT_ENVIRONMENT,
+  serviceId,
+  type Environment,
+  type Fleet,
+  type Instance,
+  type ServiceRef,
+  type ServiceStatus,
+  type ServiceSummary,
+} from '@spillway/contracts';
+import { covers, type Principal } from '../auth/principal';
+import { Ingest } from '../metrics/ingest';
+import type { Member } from '../metrics/presence/member';
+import { Presence } from '../metrics/presence/presence';
+import { Seconds } from '../metrics/series/seconds';
+import { SECOND_MS } from '../metrics/series/time';
+import { within } from '../metrics/within';
+import { Snapshots } from '../snapshots/snapshots';
+import { breakerStatuses, countOpenBreakers } from './breakers';
+import { Recent } from './recent';
+
+const SETTLE_DEADLINE_MS = 500;
+
+const collator = new Intl.Collator('en', { numeric: true });
+
+/** The fleet as it is now. All of it comes from memory, so it stays up while Postgres is down. */
+@Injectable()
+export class FleetView {
+  constructor(
+    private readonly snapshots: Snapshots,
+    private readonly presence: Presence,
+    private readonly seconds: Seconds,
+    private readonly ingest: Ingest,
+  ) {}
+
+  /** Waits, briefly, for reports and for a change to `ref` that this replica has already taken. */
+  async settle(ref?: ServiceRef): Promise<void> {
+    const pending = Promise.all([this.ingest.flush(), ref && this.snapshots.get(ref)]);
+    await within<unknown>(SETTLE_DEADLINE_MS, pending, undefined);
+  }
+
+  environments(caller: Principal): Environment[] {
+    const counts = new Map(
+      [DEFAULT_ENVIRONMENT, caller.environment ?? DEFAULT_ENVIRONMENT].map((name) => [name, 0]),
+    );
+    for (const { environment } of this.visibleTo(caller)) {
+      counts.set(environment, (counts.get(environment) ?? 0) + 1);
+    }
+    return [...counts]
+      .filter(([environment]) => covers(caller, { environment }))
+      .map(([name, services]) => ({ name, services }))
+      .sort((a, b) => collator.compare(a.name, b.name));
+  }
+
+  fleet(environment: string, caller: Principal): Fleet {
+    const atMs = Date.now();
+    const services = this.visibleTo(caller)
+      .filter((ref) => ref.environment === environment)
+      .sort((a, b) => collator.compare(a.service, b.service))
+      .map((ref) => {
+        const recent = new Recent(this.seconds.read(serviceId(ref)), atMs);
+        return { ...this.summary(ref, this.presence.members(ref), recent), trend: recent.trend() };
+      });
+    return { atMs, services };
+  }
+
+  status(ref: ServiceRef): ServiceStatus {
+    const atMs = Date.now();
+    const recent = new Recent(this.seconds.read(serviceId(ref)), atMs);
+    const members = this.membersByName(ref);
+    return {
+      ...this.summary(ref, members, recent),
+      atMs,
+      resources: recent.resources(),
+      rules: recent.rules(),
+      breakers: breakerStatuses(members),
+    };
+  }
+
+  instances(service: ServiceRef): Instance[] {
+    const currentHash = this.snapshots.peek(service)?.hash;
+    return this.membersByName(service).map(({ ref, replica, hash, breakers, ...instance }) => ({
+      ...instance,
+      current: hash === currentHash,
+    }));
+  }
+
+  private summary(ref: ServiceRef, members: readonly Member[], recent: Recent): ServiceSummary {
+    const snapshot = this.snapshots.peek(ref);
+    const nowMs = Date.now();
+    const { newestMs } = this.seconds.read(serviceId(ref));
+    const lastReportAtMs = members.reduce(
+      (latest, member) => Math.max(latest, member.lastReportAtMs ?? 0),
+      newestMs === null ? 0 : Math.min(nowMs, newestMs + SECOND_MS),
+    );
+    return {
+      service: ref.service,
+      revision: snapshot?.revision ?? 0,
+      instances: members.length,
+      instancesCurrent: members.filter(({ hash }) => hash === snapshot?.hash).length,
+      instancesWithoutStore: members.filter(({ withoutStore }) => withoutStore).length,
+      openBreakers: countOpenBreakers(members),
+      rates: recent.rates(),
+      lastReportAtMs: lastReportAtMs || null,
+      live: snapshot?.live.filter(({ expiresAtMs = Infinity }) => expiresAtMs > nowMs) ?? [],
+    };
+  }
+
+  private visibleTo(caller: Principal): ServiceRef[] {
+    return this.snapshots.services().filter((ref) => covers(caller, ref));
+  }
+
+  private membersByName(ref: ServiceRef): Member[] {
+    return this.presence.members(ref).sort((a, b) => collator.compare(a.name, b.name));
+  }
+}
