@@ -1,12 +1,13 @@
 import 'reflect-metadata';
+import { fastifyCookie } from '@fastify/cookie';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { WsAdapter } from '@nestjs/platform-ws';
 import { LIMITS } from '@spillway/contracts';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { AppModule } from './app.module';
 import { CoreModule } from './core.module';
 import type { Database } from './database/database';
+import { SocketAdapter } from './gateway/socket-adapter';
 import { readBodies } from './http/bodies';
 import { setBrowserHeaders } from './http/browser-headers';
 import { serveDashboard } from './http/dashboard';
@@ -34,6 +35,7 @@ export async function createApp(
   const fastify = adapter.getInstance() as unknown as FastifyInstance;
   readBodies(fastify);
   logRequests(fastify, logger);
+  await fastify.register(fastifyCookie, { hook: false });
   await setBrowserHeaders(fastify, settings);
   if (settings.dashboardDir) await serveDashboard(fastify, settings.dashboardDir);
   const app = await NestFactory.create<NestFastifyApplication>(
@@ -41,7 +43,7 @@ export async function createApp(
     adapter,
     { logger: nestLogger(logger), bodyParser: false, abortOnError: false },
   );
-  app.useWebSocketAdapter(new WsAdapter(app));
+  app.useWebSocketAdapter(new SocketAdapter(app));
   app.get(OpenApi).app = app;
   return app;
 }
