@@ -56,7 +56,7 @@ const routeTree = root.addChildren([
         ...inService,
         path: '/rules',
         validateSearch: texts('edit', 'new', 'rule', 'yaml', 'remove', 'filter', 'kind'),
-        //RULES
+        component: lazyRouteComponent(() => import('./rules/rules-page'), 'RulesPage'),
       }),
       createRoute({
         ...inService,
@@ -64,7 +64,7 @@ const routeTree = root.addChildren([
         validateSearch: (search: Search): { revision?: number } => ({
           revision: Number(search.revision) || undefined,
         }),
-        //HISTORY
+        component: lazyRouteComponent(() => import('./history/history-page'), 'HistoryPage'),
       }),
       createRoute({
         ...inService,
@@ -77,17 +77,17 @@ const routeTree = root.addChildren([
       ...inShell,
       path: '/audit',
       validateSearch: texts('search', 'environment', 'service', 'since', 'before'),
-      //AUDIT
+      component: lazyRouteComponent(() => import('./audit/audit-page'), 'AuditPage'),
     }),
     createRoute({
       ...inShell,
       path: '/users',
-      //USERS
+      component: lazyRouteComponent(() => import('./users/users-page'), 'UsersPage'),
     }),
     createRoute({
       ...inShell,
       path: '/tokens',
-      //TOKENS
+      component: lazyRouteComponent(() => import('./tokens/tokens-page'), 'TokensPage'),
     }),
   ]),
 ]);
