@@ -14,12 +14,19 @@ const input = {
 };
 const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
+const external = (id) => !/^(\.|\0|@spillway\/|@oxc-project\/)/.test(id) && !isAbsolute(id);
+
 /** A package that the manifest does not list would be missing where the SDK is installed. */
-function external(id) {
-  if (/^(\.|\0|@spillway\/|@oxc-project\/)/.test(id) || isAbsolute(id)) return false;
-  if (isBuiltin(id) || declared.some((name) => `${id}/`.startsWith(`${name}/`))) return true;
-  throw new Error(`The SDK imports "${id}", which libs/sdk/package.json does not list.`);
-}
+const checkImports = {
+  name: 'check-imports',
+  generateBundle(_options, bundle) {
+    for (const id of Object.values(bundle).flatMap((chunk) => chunk.imports)) {
+      const listed = declared.some((name) => `${id}/`.startsWith(`${name}/`));
+      if (listed || isBuiltin(id) || id in bundle) continue;
+      throw new Error(`The SDK imports "${id}", which libs/sdk/package.json does not list.`);
+    }
+  },
+};
 
 const files = (extension) => ({
   entryFileNames: `[name].${extension}`,
@@ -30,6 +37,7 @@ await build({
   configFile: false,
   root,
   resolve: { tsconfigPaths: true },
+  plugins: [checkImports],
   build: {
     ssr: true,
     // Any lower, and class fields turn into helper calls on the hot path.
@@ -54,6 +62,7 @@ const types = await rollup({
   external,
   treeshake: { moduleSideEffects: false },
   plugins: [
+    checkImports,
     dts({ tsconfig: join(root, 'tsconfig.json'), compilerOptions: { incremental: false } }),
   ],
 });
