@@ -39,12 +39,13 @@ function retryAfterSeconds({ allowed, retryAfterMs }: Decision): number | undefi
 
 /** Writes the headers of draft-ietf-httpapi-ratelimit-headers-10, when a rate rule applied. */
 export function setRateLimitHeaders(sink: HeaderSink, decision: Decision): void {
-  const { rule, limit, perMs, remaining = 0, resetMs } = decision;
+  const { rule, limit, perMs, remaining = 0, resetMs = Infinity } = decision;
   if (limit === undefined || !perMs) return;
   // The window must be whole seconds, so any other is stated as the same rate over the next one up.
   const window = Math.ceil(perMs / 1_000);
   const quota = Math.floor(limit * ((window * 1_000) / perMs));
-  const reset = retryAfterSeconds(decision) ?? Math.ceil((resetMs ?? Infinity) / 1_000);
+  // Less 1 ms, since `resetMs` is itself rounded up and a whole minute should not read as 61 s.
+  const reset = retryAfterSeconds(decision) ?? Math.max(1, Math.ceil((resetMs - 1) / 1_000));
   sink.setHeader('RateLimit-Policy', `"${rule}";q=${quota};w=${window}`);
   sink.setHeader('RateLimit', `"${rule}";r=${remaining}${reset < Infinity ? `;t=${reset}` : ''}`);
 }

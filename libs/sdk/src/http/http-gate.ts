@@ -101,7 +101,9 @@ export class HttpGate<Request, Response> {
       return proceed(asError(error));
     }
     if (!isThenable(answer)) return this.#decided(request, response, proceed, call, answer);
-    answer.then((permit) => this.#decided(request, response, proceed, call, permit)).catch(proceed);
+    answer
+      .then((permit) => this.#decided(request, response, proceed, call, permit))
+      .catch((error) => proceed(asError(error)));
   }
 
   #begin(

@@ -44,7 +44,7 @@ export class DirectRedis {
     if (!link) this.#rollCall = new RollCall(client, this.service, this.bootId);
     const time = new ServerTime(upstream.engine);
     const poll = async (): Promise<void> => {
-      if (link?.connected) return;
+      if (link?.connected) return this.#follower?.forget();
       // A connection that owes a reply is replaced, so this finds a subscription that died silently.
       subscriber.ping().catch(() => {});
       const roll = await this.#rollCall?.answer().catch(() => undefined);

@@ -46,6 +46,11 @@ export class SnapshotFollower {
     if (rules.accept(copy, 'redis')) this.upstream.applied();
   }
 
+  /** The socket is in charge again, so the next reading says nothing of what was just written. */
+  forget(): void {
+    this.#lastText = undefined;
+  }
+
   close(): void {
     clearTimeout(this.#grace);
   }
@@ -75,7 +80,6 @@ export class SnapshotFollower {
     // The socket may be dead without anyone knowing yet.
     clearTimeout(this.#grace);
     this.#grace = setTimeout(() => {
-      this.#lastText = undefined;
       if (this.upstream.rules.hash !== hash) void this.read(true);
     }, SOCKET_GRACE_MS).unref();
   }

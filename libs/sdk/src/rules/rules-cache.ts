@@ -1,5 +1,13 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -64,10 +72,9 @@ export class RulesCache {
 
   /** Hands the entry, if there is one, to `use`, which may throw to say that it is no good. */
   read(use: (entry: Entry) => void): void {
-    if (!this.#path) return;
+    if (!this.#path || !existsSync(this.#path)) return;
     try {
-      const stats = statSync(this.#path, { throwIfNoEntry: false });
-      if (!stats) return;
+      const stats = statSync(this.#path);
       if (stats.uid !== 0 && stats.uid !== process.getuid?.()) {
         throw new Error('it belongs to another user');
       }
