@@ -1,22 +1,34 @@
-import { Badge, Box, Drawer, Group, Stack } from '@mantine/core';
+import { Badge, Box, Drawer, Group, Stack, Text } from '@mantine/core';
+import { useBlocker } from '@tanstack/react-router';
 import type { ReactElement, ReactNode } from 'react';
+import { ActionDialog } from '../../dialogs/action-dialog';
 import { useService } from '../../shell/scope';
+
+const ALWAYS = (): boolean => true;
 
 interface PanelProps {
   title: string;
   onClose: () => void;
+  /** While it is dirty, the panel asks before it closes, the page changes or the tab goes. */
+  draft?: { dirty: boolean; forget: () => void };
   children: ReactNode;
 }
 
 /** The side panel in which a policy is changed. It covers the header, so it names the service. */
-export function Panel({ title, onClose, children }: PanelProps): ReactElement {
+export function Panel({ title, onClose, draft, children }: PanelProps): ReactElement {
   const { environment, service } = useService();
+  const blocker = useBlocker({
+    shouldBlockFn: ALWAYS,
+    withResolver: true,
+    disabled: !draft?.dirty,
+  });
   return (
     <Drawer
       opened
       position="right"
       size={680}
       onClose={onClose}
+      closeOnEscape={blocker.status === 'idle'}
       closeButtonProps={{ 'aria-label': 'Close' }}
       title={
         <Group gap="xs" component="span" fw={600} style={{ overflowWrap: 'anywhere' }}>
@@ -32,6 +44,20 @@ export function Panel({ title, onClose, children }: PanelProps): ReactElement {
       }}
     >
       {children}
+      {blocker.status === 'blocked' && (
+        <ActionDialog
+          destructive
+          title="Discard your changes?"
+          action="Discard"
+          onClose={blocker.reset}
+          onSubmit={() => {
+            draft?.forget();
+            blocker.proceed();
+          }}
+        >
+          <Text size="sm">They have not been saved.</Text>
+        </ActionDialog>
+      )}
     </Drawer>
   );
 }

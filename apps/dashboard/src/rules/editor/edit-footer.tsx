@@ -1,18 +1,24 @@
-import { Button, Group } from '@mantine/core';
+import { Button, Group, Text } from '@mantine/core';
 import type { FieldIssue } from '@spillway/contracts';
 import type { ReactElement, ReactNode } from 'react';
 import { IssueList } from './issue-list';
 
 interface Props {
   issues: readonly FieldIssue[];
+  resumed: boolean;
   onCancel: () => void;
   /** Stands at the left of the buttons. */
   children?: ReactNode;
 }
 
-export function EditFooter({ issues, onCancel, children }: Props): ReactElement {
+export function EditFooter({ issues, resumed, onCancel, children }: Props): ReactElement {
   return (
     <>
+      {resumed && (
+        <Text size="xs" c="dimmed">
+          This is your unsaved draft from earlier. Cancel discards it.
+        </Text>
+      )}
       <IssueList issues={issues} />
       <Group gap="xs" wrap="nowrap">
         {children}

@@ -11,7 +11,6 @@ import { Review } from '../change/review';
 import { inFieldOrder } from '../form/draft';
 import { checkText, type Checked } from './check-text';
 import { EditFooter } from './edit-footer';
-import { LeaveGuard } from './leave-guard';
 import { useDraft } from './use-draft';
 import { YamlView } from './yaml-view';
 
@@ -41,7 +40,7 @@ export function PolicyEditor({ latest, onClose, onSaved }: Props): ReactElement 
   const checked = useMemo(() => checkPolicy(settledText, service), [settledText, service]);
   const issues = checked.value ? serverIssues : checked.issues;
   return (
-    <Panel title="Policy" onClose={onClose}>
+    <Panel title="Policy" draft={draft} onClose={onClose}>
       {reviewed ? (
         <Review
           base={base}
@@ -68,7 +67,7 @@ export function PolicyEditor({ latest, onClose, onSaved }: Props): ReactElement 
           onSubmit={() => setReviewed(checkPolicy(text, service).value)}
           footer={
             canEdit ? (
-              <EditFooter issues={issues} onCancel={onClose}>
+              <EditFooter resumed={draft.resumed} issues={issues} onCancel={onClose}>
                 <Text size="xs" c="dimmed">
                   Comments are not saved. Use a rule’s “description”.
                 </Text>
@@ -88,7 +87,6 @@ export function PolicyEditor({ latest, onClose, onSaved }: Props): ReactElement 
           />
         </PanelForm>
       )}
-      {draft.dirty && <LeaveGuard onDiscard={draft.forget} />}
     </Panel>
   );
 }

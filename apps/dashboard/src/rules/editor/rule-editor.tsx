@@ -12,7 +12,6 @@ import { inFieldOrder, newDraft, valueAt } from '../form/draft';
 import { RuleForm } from '../form/rule-form';
 import { checkRule, readDraft } from './check-text';
 import { EditFooter } from './edit-footer';
-import { LeaveGuard } from './leave-guard';
 import { useDraft } from './use-draft';
 import { YamlView } from './yaml-view';
 
@@ -123,7 +122,11 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
           setReviewing(rule !== undefined);
         }}
         footer={
-          <EditFooter issues={inForm ? (tried ? formIssues : []) : issues} onCancel={onClose}>
+          <EditFooter
+            resumed={draft.resumed}
+            issues={inForm ? (tried ? formIssues : []) : issues}
+            onCancel={onClose}
+          >
             <SegmentedControl
               aria-label="View"
               size="xs"
@@ -158,9 +161,8 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
   };
 
   return (
-    <Panel title={original ? `Edit ${original.name}` : 'New rule'} onClose={onClose}>
+    <Panel title={original ? `Edit ${original.name}` : 'New rule'} draft={draft} onClose={onClose}>
       {reviewing && rule ? review(rule) : edit()}
-      {draft.dirty && <LeaveGuard onDiscard={draft.forget} />}
     </Panel>
   );
 }

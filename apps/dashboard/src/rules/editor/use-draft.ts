@@ -15,6 +15,8 @@ interface State {
 
 export interface TextDraft extends State {
   dirty: boolean;
+  /** It was begun before this editor opened. */
+  resumed: boolean;
   /** What the server found wrong with this very text, each at its line. */
   serverIssues: readonly FieldIssue[];
   setText: (text: string) => void;
@@ -36,8 +38,8 @@ function remember(key: string, state?: State): void {
 export function useDraft(subject: string, base: SavedPolicy, start: () => string): TextDraft {
   const { environment, service } = useService();
   const key = ['spillway.draft', useSession().name, environment, service, subject].join('/');
+  const [kept] = useState(() => sessionStorage.getItem(key));
   const [state, setState] = useState<State>(() => {
-    const kept = sessionStorage.getItem(key);
     if (kept) return JSON.parse(kept) as State;
     const text = start();
     return { base, cleanText: text, text };
@@ -54,6 +56,7 @@ export function useDraft(subject: string, base: SavedPolicy, start: () => string
   return {
     ...state,
     dirty,
+    resumed: dirty && kept !== null,
     serverIssues,
     setText: (text) => setState((old) => ({ ...old, text })),
     refuse: (issues) => setRefusal({ text: state.text, issues }),
