@@ -29,6 +29,7 @@ export function parseRedisUrl(url: string): RedisAddress {
       'A Redis URL with several hosts needs redis+sentinel:// or redis+cluster://',
     );
   }
+  if (/%(?![\da-f]{2})/i.test(url)) throw new TypeError('A "%" in a Redis URL must be written %25');
   const parsed = urls.map((each) => new URL(each));
   const { username, password, pathname, searchParams } = parsed[0]!;
   const path = pathname.split('/').filter(Boolean).map(decodeURIComponent);

@@ -1,0 +1,58 @@
+import { NotFoundException, UnprocessableEntityException } from '@nestjs/common';
+import { canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
+import type { CounterRequest, KeySelector, LimitRule } from '@spillway/contracts';
+import { counterId, publicKeyFor, quotaFor } from '@spillway/engine';
+import type { ServiceState } from '../services/service-store';
+
+export type KeyTarget = Omit<Extract<CounterRequest, { op: 'peek' }>, 'op'>;
+
+/** The counter, key and limit that an instance would use for what an operator named. */
+export function keyTarget(
+  state: ServiceState | null,
+  name: string,
+  selector: KeySelector,
+): KeyTarget {
+  const rule = clusterRule(state, name);
+  const by = (rule.by ?? []).map(canonicalAttribute);
+  const given = Object.entries(selector.attributes ?? {});
+  const attributes = Object.fromEntries(given.map(([n, value]) => [canonicalAttribute(n), value]));
+  if (by.length === 0 && selector.key) {
+    throw new UnprocessableEntityException(`"${name}" has no "by", so it has no keys to name.`);
+  }
+  if (!selector.key) requireAttributes(rule, by, attributes);
+  // The key of one attribute is its value, which an override may name.
+  else if (by.length === 1) attributes[by[0]!] ??= selector.key;
+
+  const { limit, perMs, capacity } = quotaFor(rule, attributes);
+  return {
+    counter: counterId(rule),
+    key: selector.key || publicKeyFor(rule, attributes, state!.keySecret),
+    algorithm: rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : 'concurrency',
+    limit,
+    perMs,
+    capacity,
+  };
+}
+
+function clusterRule(state: ServiceState | null, name: string): LimitRule {
+  const rule = state?.policy?.rules.find((each) => each.name === name);
+  if (!rule) throw new NotFoundException(`The policy has no rule named "${name}".`);
+  if ((rule.kind === 'rate' || rule.kind === 'concurrency') && rule.scope === 'cluster')
+    return rule;
+  throw new UnprocessableEntityException(
+    `"${name}" has no shared counter: only a rate or concurrency rule with "scope: cluster" does.`,
+  );
+}
+
+function requireAttributes(
+  rule: LimitRule,
+  by: string[],
+  attributes: Record<string, string>,
+): void {
+  const missing = by.filter((name) => !Object.hasOwn(attributes, name) || !attributes[name]);
+  const keyedByIp = attributes.ip && (rule.onMissing ?? RULE_DEFAULTS.onMissing) === 'ip';
+  if (missing.length === 0 || keyedByIp) return;
+  throw new UnprocessableEntityException(
+    `"${rule.name}" counts by ${by.join(', ')}: give "key", or "attributes" with ${missing.join(', ')}.`,
+  );
+}

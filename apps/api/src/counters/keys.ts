@@ -1,0 +1,60 @@
+import { Injectable, ServiceUnavailableException } from '@nestjs/common';
+import type { CounterAnswer, KeySelector, KeyStatus, ServiceRef } from '@spillway/contracts';
+import { EPSILON } from '@spillway/engine';
+import { Audit } from '../audit/audit';
+import { Database } from '../database/database';
+import { ServiceStore } from '../services/service-store';
+import { Counters } from './counters';
+import { keyTarget, type KeyTarget } from './key-target';
+
+/** An operator's view of one key of a fleet-wide rule. */
+@Injectable()
+export class Keys {
+  constructor(
+    private readonly counters: Counters,
+    private readonly services: ServiceStore,
+    private readonly database: Database,
+    private readonly audit: Audit,
+  ) {}
+
+  async lookup(ref: ServiceRef, rule: string, selector: KeySelector): Promise<KeyStatus> {
+    const target = keyTarget(await this.services.read(ref), rule, selector);
+    return statusOf(target, await this.run(ref, 'peek', target));
+  }
+
+  /** The audit entry is written first, and stands only if the store took the reset. */
+  async reset(
+    ref: ServiceRef,
+    rule: string,
+    selector: KeySelector,
+    actor: string,
+  ): Promise<KeyStatus> {
+    const target = keyTarget(await this.services.read(ref), rule, selector);
+    const summary = `Reset ${target.key ? `key ${JSON.stringify(target.key)}` : 'the counter'} of ${rule}`;
+    return this.database.$transaction(async (tx) => {
+      await this.audit.record(tx, { ...ref, actor, action: 'key.reset', summary });
+      return statusOf(target, await this.run(ref, 'reset', target));
+    });
+  }
+
+  private async run(
+    ref: ServiceRef,
+    op: 'peek' | 'reset',
+    target: KeyTarget,
+  ): Promise<CounterAnswer> {
+    const store = this.counters.storeOf(ref);
+    const [reply] = await store.exchange([{ op, ...target }]).catch(() => []);
+    if (!reply) throw new ServiceUnavailableException('The counter store does not answer.');
+    return reply;
+  }
+}
+
+function statusOf(target: KeyTarget, { granted: spent, waitMs }: CounterAnswer): KeyStatus {
+  const { key, algorithm, limit, perMs } = target;
+  // A leaky bucket has no burst: it has one turn at hand, or none.
+  const capacity = algorithm === 'leaky-bucket' ? Math.min(1, limit) : target.capacity;
+  const remaining = Math.max(0, Math.floor(capacity - spent + EPSILON));
+  const drains = algorithm.endsWith('bucket') && spent > EPSILON && limit > 0;
+  const resetMs = drains ? ((remaining + 1 - capacity + spent) * perMs) / limit : waitMs;
+  return { key, capacity, remaining, resetMs: Math.ceil(resetMs) };
+}
