@@ -74,7 +74,7 @@ it.each([...ALGORITHMS, 'concurrency'])('%s: memory and Redis agree', async (alg
       });
     }
   });
-  await fc.assert(property, { seed: 11, numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true });
+  await fc.assert(property, { seed: 11, numRuns: 100, endOnFailure: true });
 });
 
 describe.each(['memory', 'Redis'])('in %s', (kind) => {
@@ -93,7 +93,12 @@ describe.each(['memory', 'Redis'])('in %s', (kind) => {
 
   it('books a leaky bucket only as far ahead as asked', async () => {
     const paced = target('leaky-bucket', 1_000);
-    const asks = [take(paced, 1, 30, 50), take(paced), take(paced, 1, 30, 50), take(paced, 1, 9, 50)];
+    const asks = [
+      take(paced, 1, 30, 50),
+      take(paced),
+      take(paced, 1, 30, 50),
+      take(paced, 1, 9, 50),
+    ];
     expect(await rig().granted(...asks)).toEqual([30, 0, 21, 0]);
   });
 
@@ -142,9 +147,15 @@ it('gives every Redis key an expiry that outlasts its spending', async () => {
 
 it('keeps counters apart, however their names and keys run together', async () => {
   const one = target('token-bucket', 1, HOUR);
-  const asks = [take({ ...one, counter: 'a:b', key: 'c' }), take({ ...one, counter: 'a', key: 'b:c' })];
+  const asks = [
+    take({ ...one, counter: 'a:b', key: 'c' }),
+    take({ ...one, counter: 'a', key: 'b:c' }),
+  ];
   for (const service of ['a', 'a.b']) {
-    expect(await inRedis(undefined, service).exchange(asks)).toMatchObject([{ granted: 1 }, { granted: 1 }]);
+    expect(await inRedis(undefined, service).exchange(asks)).toMatchObject([
+      { granted: 1 },
+      { granted: 1 },
+    ]);
   }
 });
 

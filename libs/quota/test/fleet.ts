@@ -57,7 +57,7 @@ export function simulatedFleet(size: number, rules, seed = 1) {
   async function settled<T>(pending: T | Promise<T>): Promise<T> {
     let done = false;
     void Promise.resolve(pending).then(() => (done = true));
-    for (await clock.run(0); !done; ) await clock.run(0.5);
+    for (await clock.run(0); !done;) await clock.run(0.5);
     return pending;
   }
   return { clock, random, memory, network, instances, settled };

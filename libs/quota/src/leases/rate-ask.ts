@@ -84,7 +84,7 @@ export class Ask extends Waiting implements Errand {
     if (this.ahead > 0 && current && nowMs < lease.expiresMs && lease.units > EPSILON) {
       if (!short) lease.renewAt = this.ahead * RENEW_SHARE;
       counter.keep(lease, nowMs);
-    } else counter.refund(lease, lease.units, nowMs);
+    } else if (counter.refund(lease, lease.units, nowMs)) state.refusedUntilMs = -Infinity;
   }
 
   /** Its life is counted from the asking, which no debit can be earlier than. */

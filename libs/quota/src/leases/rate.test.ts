@@ -118,7 +118,9 @@ describe.each(BURSTY)('%s', (algorithm) => {
 });
 
 it('sends the calls of one turn together, and leases no more than a quiet key needs', async () => {
-  const { instances, network, settled } = simulatedFleet(1, [{ limit: 9, per: '1s', by: ['user'] }]);
+  const { instances, network, settled } = simulatedFleet(1, [
+    { limit: 9, per: '1s', by: ['user'] },
+  ]);
   await settled(Promise.all([...'abcab'].map((user) => instances[0].check({ user }))));
   expect(network.batches).toMatchObject([[{ want: 2 }, { want: 2 }, { key: 'c', want: 1 }]]);
 });

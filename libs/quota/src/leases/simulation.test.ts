@@ -58,7 +58,9 @@ describe.each([
     const allowance = LIMIT * (algorithm === 'token-bucket' ? 6 : 5);
     expectBound(algorithm, timesMs);
     expect(timesMs.length / allowance).toBeGreaterThanOrEqual(0.98);
-    expect(timesMs.length).toBeLessThanOrEqual(allowance + (algorithm === 'leaky-bucket' ? LIMIT / 4 : 0));
+    expect(timesMs.length).toBeLessThanOrEqual(
+      allowance + (algorithm === 'leaky-bucket' ? LIMIT / 4 : 0),
+    );
     if (size === 8 && algorithm !== 'leaky-bucket') expect(offered / calls).toBeGreaterThan(50);
   });
 

@@ -3,7 +3,7 @@ import { EPSILON, Quota, RateCounter, Reading, type Clock, type KeyBudget } from
 import { isBucket, type RequestOf } from '../store';
 
 /** Puts a booking just after its turn, where rounding cannot make it early. */
-const NUDGE_MS = 1e-5;
+const NUDGE = 1 + 4 * Number.EPSILON;
 
 /** A store's operations on one rate rule, in terms of the engine's own counter. */
 export class StoredRate {
@@ -62,7 +62,7 @@ export class StoredRate {
     if (startsInMs > aheadMs) return 0;
     const later = Math.floor((aheadMs - startsInMs) * quota.ratePerMs + EPSILON);
     const units = Math.max(need, Math.min(want, Math.max(1, out.remaining) + later));
-    const turnMs = free ? nowMs : nowMs + startsInMs + NUDGE_MS;
+    const turnMs = free ? nowMs : (nowMs + startsInMs) * NUDGE;
     if (!counter.take(key, quota, units, turnMs, out)) return 0;
     out.waitMs += startsInMs;
     if (!free) out.remaining = 0;

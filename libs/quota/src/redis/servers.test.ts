@@ -42,7 +42,9 @@ function load({ check }) {
 }
 
 async function expectExpiries(node) {
-  const [, keys, expiring] = /keys=(\d+),expires=(\d+)/.exec(await node.command('INFO', 'keyspace'));
+  const [, keys, expiring] = /keys=(\d+),expires=(\d+)/.exec(
+    await node.command('INFO', 'keyspace'),
+  );
   expect(expiring).toBe(keys);
 }
 
