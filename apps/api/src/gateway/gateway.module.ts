@@ -1,4 +1,8 @@
 import { Module } from '@nestjs/common';
+import { CountersModule } from '../counters/counters.module';
+import { MetricsModule } from '../metrics/metrics.module';
+import { Audiences } from './audiences';
+import { SdkGateway } from './sdk.gateway';
 
-@Module({})
+@Module({ imports: [MetricsModule, CountersModule], providers: [Audiences, SdkGateway] })
 export class GatewayModule {}

@@ -2,6 +2,7 @@ import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@ne
 import { serviceId, serviceRefSchema, type ServiceRef, type Snapshot } from '@spillway/contracts';
 import { Bus } from '../bus/bus';
 import { Listeners } from '../bus/listeners';
+import { isDatabaseOutage } from '../database/outage';
 import { OutageLog } from '../replicas/outage-log';
 import { Periodic } from '../replicas/periodic';
 import { Changes } from '../services/changes';
@@ -111,7 +112,10 @@ export class Snapshots implements OnModuleInit, OnModuleDestroy {
     // One at a time leaves the pool to saves. A service that cannot be read holds up no other.
     const failures: unknown[] = [];
     for (const service of stale.values()) {
-      await this.reload(service).catch((error) => failures.push(error));
+      await this.reload(service).catch((error) => {
+        if (isDatabaseOutage(error)) throw error;
+        failures.push(error);
+      });
     }
     if (failures.length > 0) throw failures[0];
   }

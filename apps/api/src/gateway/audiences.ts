@@ -1,0 +1,85 @@
+import { Injectable } from '@nestjs/common';
+import { serviceId, type Hello, type ServiceRef } from '@spillway/contracts';
+import { Presence } from '../metrics/presence/presence';
+import { OutageLog } from '../replicas/outage-log';
+import { ServiceStore } from '../services/service-store';
+import { UNREGISTERED } from '../snapshots/snapshot-of';
+import { Snapshots } from '../snapshots/snapshots';
+import { Audience } from './audience';
+import type { Link } from './link';
+
+/** The instances that have said hello to this replica, by service, each kept on the latest snapshot. */
+@Injectable()
+export class Audiences {
+  private readonly audiences = new Map<string, Audience>();
+  private readonly registering = new WeakSet<Audience>();
+  private readonly log = new OutageLog(Audiences.name, 'Registering a service');
+
+  constructor(
+    private readonly snapshots: Snapshots,
+    private readonly store: ServiceStore,
+    private readonly presence: Presence,
+  ) {
+    snapshots.onChange((service, next) => {
+      if (next !== UNREGISTERED) this.audiences.get(serviceId(service))?.show(next);
+    });
+  }
+
+  join(service: ServiceRef, hello: Hello, link: Link): Audience {
+    const id = serviceId(service);
+    // An instance can be back before the end of its last connection has been noticed.
+    const replaced = this.audiences.get(id)?.links.get(hello.bootId);
+    if (replaced) {
+      this.leave(service, hello.bootId, replaced);
+      replaced.drop();
+    }
+    const audience = this.audiences.get(id) ?? new Audience(service);
+    this.audiences.set(id, audience);
+    this.load(audience);
+    audience.links.set(hello.bootId, link);
+    this.presence.joined(service, hello);
+    link.send(audience.heartbeat(this.presence.instanceCount(service)));
+    audience.catchUp(link);
+    return audience;
+  }
+
+  leave(service: ServiceRef, bootId: string, link: Link): void {
+    const id = serviceId(service);
+    const links = this.audiences.get(id)?.links;
+    if (links?.get(bootId) !== link) return;
+    links.delete(bootId);
+    if (links.size === 0) this.audiences.delete(id);
+    this.presence.left(service, bootId);
+  }
+
+  beat(): void {
+    for (const audience of this.audiences.values()) {
+      this.load(audience);
+      const heartbeat = audience.heartbeat(this.presence.instanceCount(audience.service));
+      for (const link of audience.links.values()) {
+        audience.catchUp(link);
+        if (!link.isCongested) link.send(heartbeat);
+      }
+    }
+  }
+
+  private load(audience: Audience): void {
+    const snapshot = this.snapshots.peek(audience.service);
+    if (snapshot) audience.show(snapshot);
+    else if (!this.registering.has(audience)) void this.register(audience);
+  }
+
+  /** For a new service, and for one that a restored database has forgotten. Retried each beat. */
+  private async register(audience: Audience): Promise<void> {
+    this.registering.add(audience);
+    try {
+      await this.store.register(audience.service);
+      await this.snapshots.get(audience.service);
+      this.log.succeeded();
+    } catch (error) {
+      this.log.failed(error);
+    } finally {
+      this.registering.delete(audience);
+    }
+  }
+}
