@@ -35,7 +35,9 @@ function ResourceName(one: ResourceStatus): ReactNode {
         size="sm"
         fw={550}
         title={`Chart ${resource}`}
-        renderRoot={(root) => <Link {...root} to="." search={(old) => ({ ...old, resource })} />}
+        renderRoot={(root) => (
+          <Link {...root} to="." search={(old: object) => ({ ...old, resource })} />
+        )}
       >
         {resource}
       </Anchor>
@@ -65,7 +67,7 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
       {...root}
       to="/env/$environment/services/$service/rules"
       params={params}
-      search={(old) => ({ ...old, filter: undefined, order: undefined, ...search })}
+      search={(old: object) => ({ ...old, filter: undefined, order: undefined, ...search })}
     />
   );
   return (
