@@ -2,7 +2,8 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort, startProxy } from './index';
+import { freePort } from './free-port';
+import { startProxy } from './proxy';
 
 test('a stalled proxy holds bytes until it heals, and a cut one hangs up', async () => {
   const port = await freePort();

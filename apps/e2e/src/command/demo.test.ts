@@ -1,0 +1,58 @@
+import type { Instance, Policy, ServiceStatus, Token } from '@spillway/contracts';
+import { freePort, tempDir } from '@spillway/testbed';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { spawnDemo, type RunningDemo } from '../running-demo';
+
+const SHOP = '/environments/default/services/shop';
+const dataDir = tempDir();
+let demo: RunningDemo;
+
+// The tests tell one story, in order. The database named here does not exist, and must go unused.
+beforeAll(async () => {
+  const env = { DATABASE_URL: `postgres://127.0.0.1:${await freePort()}/real` };
+  demo = await spawnDemo({ dataDir, env });
+});
+afterAll(() => demo.close());
+
+const status = () => demo.api<ServiceStatus>('GET', `${SHOP}/status`);
+const checkout = async () => (await fetch(`${demo.shops[0]}/checkout`, { method: 'POST' })).json();
+const answering = async () => {
+  const results = await Promise.allSettled([demo.url, ...demo.shops].map((url) => fetch(url)));
+  return results.filter((result) => result.status === 'fulfilled').length;
+};
+
+test('three instances enforce the seeded policy and report their traffic', async () => {
+  await expect
+    .poll(async () => (await status()).resources.map(({ resource }) => resource))
+    .toEqual(expect.arrayContaining(['GET /products', 'GET /products/:id', 'payments']));
+  const instances = await demo.api<Instance[]>('GET', `${SHOP}/instances`);
+  expect(instances.map(({ name }) => name).sort()).toEqual(['shop-1', 'shop-2', 'shop-3']);
+  for (const shop of demo.shops) expect((await fetch(`${shop}/admin/users`)).status).toBe(403);
+});
+
+test('failing payments open the breaker and queue orders, and it closes when they heal', async () => {
+  await demo.setPayments('failing');
+  await expect.poll(async () => (await status()).breakers[0]?.closed).toBe(0);
+  expect(await checkout()).toEqual({ payment: 'queued' });
+  await demo.setPayments('healthy');
+  await expect.poll(async () => (await status()).breakers[0]?.closed).toBe(3);
+  expect(await checkout()).toEqual({ payment: 'paid' });
+});
+
+test('Ctrl-C ends every process, and the next run keeps edits', async () => {
+  await demo.api('DELETE', `${SHOP}/rules/no-admin`);
+  expect(await demo.kill('SIGINT')).toEqual({ code: 0, signal: null });
+  expect(await answering()).toBe(0);
+
+  demo = await spawnDemo({ dataDir });
+  const { rules } = await demo.api<Policy>('GET', `${SHOP}/policy`);
+  expect(rules!.map(({ name }) => name)).not.toContain('no-admin');
+  expect(await demo.api<Token[]>('GET', '/tokens')).toHaveLength(1);
+});
+
+test('killing the parent ends the shop too', async () => {
+  expect(await answering()).toBe(4);
+  // The instances share the parent's output, which closes only when the last of them has ended.
+  await demo.kill('SIGKILL');
+  expect(await answering()).toBe(0);
+});
