@@ -16,28 +16,38 @@ import { Presence } from '../metrics/presence/presence';
 import { Seconds } from '../metrics/series/seconds';
 import { SECOND_MS } from '../metrics/series/time';
 import { within } from '../metrics/within';
+import { Changes } from '../services/changes';
 import { Snapshots } from '../snapshots/snapshots';
 import { breakerStatuses, countOpenBreakers } from './breakers';
 import { Recent } from './recent';
 
-const SETTLE_DEADLINE_MS = 500;
+const SETTLE_DEADLINE_MS = 2_000;
 
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** The fleet as it is now. All of it comes from memory, so it stays up while Postgres is down. */
 @Injectable()
 export class FleetView {
+  /** Changes that this replica has acknowledged and that its snapshots do not show yet. */
+  private readonly loading = new Set<Promise<unknown>>();
+
   constructor(
     private readonly snapshots: Snapshots,
     private readonly presence: Presence,
     private readonly seconds: Seconds,
     private readonly ingest: Ingest,
-  ) {}
+    changes: Changes,
+  ) {
+    changes.subscribe((ref) => {
+      const loaded = within<unknown>(SETTLE_DEADLINE_MS, snapshots.reload(ref), undefined);
+      this.loading.add(loaded);
+      void loaded.then(() => this.loading.delete(loaded));
+    });
+  }
 
-  /** Waits, briefly, for reports and for a change to `ref` that this replica has already taken. */
-  async settle(ref?: ServiceRef): Promise<void> {
-    const pending = Promise.all([this.ingest.flush(), ref && this.snapshots.get(ref)]);
-    await within<unknown>(SETTLE_DEADLINE_MS, pending, undefined);
+  /** Waits, briefly, until the reports and changes that this replica has taken can be read. */
+  async settle(): Promise<void> {
+    await Promise.all([this.ingest.flush(), ...this.loading]);
   }
 
   environments(caller: Principal): Environment[] {

@@ -22,7 +22,8 @@ export class FleetController {
 
   @Get('api/v1/environments')
   @Responds(environmentSchema.array(), 'The environments that the caller may see')
-  environments(@Caller() caller: Principal): Environment[] {
+  async environments(@Caller() caller: Principal): Promise<Environment[]> {
+    await this.view.settle();
     return this.view.environments(caller);
   }
 
@@ -39,14 +40,14 @@ export class FleetController {
   @Get(`${SERVICE_PATH}/status`)
   @Responds(serviceStatusSchema, "A service's resources, rules and breakers, now")
   async status(@Target() ref: ServiceRef): Promise<ServiceStatus> {
-    await this.view.settle(ref);
+    await this.view.settle();
     return this.view.status(ref);
   }
 
   @Get(`${SERVICE_PATH}/instances`)
   @Responds(instanceSchema.array(), "A service's connected instances")
   async instances(@Target() ref: ServiceRef): Promise<Instance[]> {
-    await this.view.settle(ref);
+    await this.view.settle();
     return this.view.instances(ref);
   }
 }
