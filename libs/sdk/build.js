@@ -50,8 +50,9 @@ await build({
       // Leaves out the schemas that only the control plane uses.
       treeshake: { moduleSideEffects: false },
       output: [
-        { format: 'es', ...files('js') },
-        { format: 'cjs', ...files('cjs') },
+        // V8 folds a top-level `const` into optimised code, and must load a `var` each time.
+        { format: 'es', topLevelVar: false, ...files('js') },
+        { format: 'cjs', topLevelVar: false, ...files('cjs') },
       ],
     },
   },

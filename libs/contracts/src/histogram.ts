@@ -13,7 +13,7 @@ export type PackedHistogram = number[];
 
 export function bucketOf(ms: number): number {
   if (!(ms > MIN_MS)) return 0;
-  return Math.min(HISTOGRAM_BUCKETS - 1, Math.ceil(Math.log(ms / MIN_MS) * PER_LOG));
+  return Math.min(HISTOGRAM_BUCKETS - 1, Math.ceil(Math.log(ms * (1 / MIN_MS)) * PER_LOG));
 }
 
 export function bucketValueMs(bucket: number): number {

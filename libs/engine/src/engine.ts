@@ -47,16 +47,16 @@ export class Engine {
   readonly labels: Attributes;
   readonly ipv6Prefix: number;
   readonly budget: KeyBudget;
-  shared: SharedCounters | undefined;
+  shared: SharedCounters | undefined = undefined;
   keySecret = '';
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
-  private serverOffsetMs: number | undefined;
-  private expiry: Timer | undefined;
+  private serverOffsetMs: number | undefined = undefined;
+  private expiry: Timer | undefined = undefined;
   private readonly sweeper: Timer;
   /** Most callers ask about the same resource again. */
-  private lastResource: string | undefined;
+  private lastResource: string | undefined = undefined;
   private lastPlan = new Plan('');
 
   constructor(options: EngineOptions = {}) {

@@ -12,7 +12,7 @@ import { breakerSettings, type BreakerSettings } from './settings';
 const IDLE_REPORTS = 900;
 
 class Passage implements Reservation {
-  next: Reservation | undefined;
+  next: Reservation | undefined = undefined;
 
   constructor(
     readonly gate: BreakerGate,
@@ -36,7 +36,8 @@ export class BreakerGate extends Gate<BreakerRule> {
   readonly needsEnd = true;
   holds: readonly ActiveHold[] = [];
   private settings!: BreakerSettings;
-  private deadlines: Deadlines | undefined;
+  private deadlines: Deadlines | undefined = undefined;
+  private latest: Breaker | undefined = undefined;
   private readonly breakers = new Map<string, Breaker>();
 
   constructor(
@@ -57,7 +58,8 @@ export class BreakerGate extends Gate<BreakerRule> {
   }
 
   reserve(call: Call): boolean {
-    const breaker = this.breakers.get(call.plan.name) ?? this.add(call.plan.name);
+    const breaker =
+      call.plan.name === this.latest?.resource ? this.latest : this.find(call.plan.name);
     const hold = this.holds.length > 0 ? this.holdOn(call.plan.name) : undefined;
     if (hold?.state === 'open') {
       // An operator's hold is the last layer, so it wins over shadow mode too.
@@ -83,6 +85,7 @@ export class BreakerGate extends Gate<BreakerRule> {
   }
 
   drainBreakers(nowMs: number): BreakerReport[] {
+    this.latest = undefined;
     if (this.rule.mode === 'off') return [];
     return [...this.breakers].map(([resource, breaker]) => {
       const state = breaker.current(nowMs);
@@ -103,9 +106,9 @@ export class BreakerGate extends Gate<BreakerRule> {
     return this.holds.find((hold) => (hold.resource ?? resource) === resource);
   }
 
-  private add(resource: string): Breaker {
-    const breaker = new Breaker(this.settings);
-    this.breakers.set(resource, breaker);
-    return breaker;
+  private find(resource: string): Breaker {
+    this.latest = this.breakers.get(resource) ?? new Breaker(resource, this.settings);
+    this.breakers.set(resource, this.latest);
+    return this.latest;
   }
 }

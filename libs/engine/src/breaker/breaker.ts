@@ -26,7 +26,10 @@ export class Breaker {
   idleReports = 0;
   private readonly window: OutcomeWindow;
 
-  constructor(public settings: BreakerSettings) {
+  constructor(
+    readonly resource: string,
+    public settings: BreakerSettings,
+  ) {
     this.window = new OutcomeWindow(settings.windowMs);
   }
 

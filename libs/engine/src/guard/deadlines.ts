@@ -12,8 +12,8 @@ const LONGEST_SLEEP_MS = 50;
 
 /** Calls under one timeout. They expire in the order they began, so a list and one timer serve all. */
 export class Deadlines {
-  private first: Timed | undefined;
-  private last: Timed | undefined;
+  private first: Timed | undefined = undefined;
+  private last: Timed | undefined = undefined;
   private armed = false;
 
   constructor(

@@ -15,13 +15,13 @@ async function recover<F>(
 
 /** One admitted call of a guarded function, and the context that the function is given. */
 class Run<T, F> implements GuardContext, Timed {
-  earlier: Timed | undefined;
-  later: Timed | undefined;
-  private controller: AbortController | undefined;
-  private merged: AbortSignal | undefined;
+  earlier: Timed | undefined = undefined;
+  later: Timed | undefined = undefined;
+  private controller: AbortController | undefined = undefined;
+  private merged: AbortSignal | undefined = undefined;
   private timedOut = false;
   /** Settles the caller's promise, which with a timeout is not the function's own. */
-  private resolve: ((result: T | Promise<T | F>) => void) | undefined;
+  private resolve: ((result: T | Promise<T | F>) => void) | undefined = undefined;
 
   constructor(
     private readonly call: Call,

@@ -44,7 +44,7 @@ export class KeyMaker {
       if (by.length === 1) key = part;
       else key += (index > 0 ? '|' : '') + part.replace(/[\\|]/g, '\\$&');
     }
-    return bounded(key.startsWith(MARK) ? MARK + key : key);
+    return bounded(key.length > 0 && key.charCodeAt(0) === MARK_CODE ? MARK + key : key);
   }
 
   /** The key as it may leave the instance. */

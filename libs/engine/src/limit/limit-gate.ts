@@ -16,7 +16,7 @@ import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 const SHARED_POLL_MS = 25;
 
 class Debit implements Reservation {
-  next: Reservation | undefined;
+  next: Reservation | undefined = undefined;
 
   constructor(
     readonly gate: LimitGate,
@@ -47,7 +47,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   held = 0;
   /** True when a decision needs only one attribute, so that `checkPlain` can make it. */
   plain = false;
-  private plainBy: string | undefined;
+  private plainBy: string | undefined = undefined;
   private keys!: KeyMaker;
   private quotas!: Quotas;
   private readonly counter: Counter;
@@ -92,7 +92,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
       return undefined;
     const { reading } = this;
     const quota = this.quotas.base;
-    const verdict = this.counter.take(key, quota, 1, this.host.clock.now(), reading);
+    const verdict = this.takeOne(key, quota, reading);
     if (verdict === true || verdict === false)
       return this.decision(verdict, key, quota, reading, stats);
     return this.laterDecision(verdict, key, quota, stats);
@@ -154,6 +154,11 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.withoutStore = 0;
     const state = { withoutStore, evicted, held, keys: counter.size, queued: this.queue.size };
     return { ...super.drain(), ...state, topKeys };
+  }
+
+  /** Apart, so that V8 compiles clock and algorithm as one unit and never boxes the time. */
+  private takeOne(key: string, quota: Quota, out: Reading): boolean | Promise<boolean> {
+    return this.counter.take(key, quota, 1, this.host.clock.now(), out);
   }
 
   private costOf(call: Call): number {

@@ -22,7 +22,7 @@ interface Waiter {
 /** The calls that wait for one key: a first-in, first-out set for each priority. */
 class Lane {
   readonly ranks = [new Set<Waiter>(), new Set<Waiter>(), new Set<Waiter>()];
-  timer: Timer | undefined;
+  timer: Timer | undefined = undefined;
   retryAtMs = 0;
   asking = false;
   woken = false;

@@ -17,7 +17,7 @@ function compileValues(attribute: string, values: string[]): (value: string) => 
   if (attribute === 'path') {
     const paths = new PathIndex<true>();
     for (const template of values) paths.add(template, true);
-    return (path) => paths.has(path);
+    return (path) => paths.find(path).length > 0;
   }
   const literals = new Set(values);
   if (attribute === 'method' && literals.has('GET')) literals.add('HEAD');
@@ -54,7 +54,10 @@ export function compileMatch(match: Match): Matcher {
       : compileAttribute(name, textValues(values)),
   );
   if (matchers.length === 1) return matchers[0]!;
-  return (request) => matchers.every((matches) => matches(request));
+  return (request) => {
+    for (const matches of matchers) if (!matches(request)) return false;
+    return true;
+  };
 }
 
 /** Holds when any of the matches does. */

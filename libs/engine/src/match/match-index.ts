@@ -2,7 +2,7 @@ import { canonicalAttribute, splitHttpResource, type Match } from '@spillway/con
 import type { Attributes } from '../decision';
 import { textValues } from './compile-match';
 import { detach } from './detach';
-import { PathIndex } from './path-index';
+import { joined, NOTHING, PathIndex } from './path-index';
 import { DERIVED_ATTRIBUTES, type Request } from './request';
 
 export interface Route {
@@ -33,7 +33,7 @@ export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
 
 /** Finds the few items whose match could hold for a request, without testing the others. */
 export class MatchIndex<T> {
-  private paths: PathIndex<T> | undefined;
+  private paths: PathIndex<T> | undefined = undefined;
   private readonly attributes: { name: string; byValue: Map<string, T[]> }[] = [];
 
   get empty(): boolean {
@@ -58,13 +58,11 @@ export class MatchIndex<T> {
   }
 
   /** In no order, and an item may come more than once. */
-  find(request: Request): T[] {
-    const found: T[] = [];
+  find(request: Request): readonly T[] {
     const path = this.paths && request.get('path');
-    if (path !== undefined) this.paths?.collect(path, found);
+    let found = path === undefined ? NOTHING : this.paths!.find(path);
     for (const { name, byValue } of this.attributes) {
-      const items = byValue.get(request.get(name)!);
-      if (items) found.push(...items);
+      found = joined(found, byValue.get(request.get(name)!) ?? NOTHING);
     }
     return found;
   }

@@ -1,46 +1,81 @@
 import { compileGlob } from './glob';
 import { normalizePath, segmentsOf } from './path';
 
+const SLASH = '/'.charCodeAt(0);
+
+/** A segment is found by a hash made while scanning for its end, so none is ever cut from the path. */
+function nextHash(hash: number, code: number): number {
+  return (Math.imul(hash, 31) + code) & 0x3fffffff;
+}
+
 class Node<T> {
-  literals: Map<string, Node<T>> | undefined;
-  globs: Map<string, { test: (segment: string) => boolean; node: Node<T> }> | undefined;
-  parameter: Node<T> | undefined;
+  literals: Map<number, Node<T>[]> | undefined = undefined;
+  globs: { test: (segment: string) => boolean; node: Node<T> }[] | undefined = undefined;
+  parameter: Node<T> | undefined = undefined;
   /** Templates that end here, and those that take anything from here on. */
   readonly here: T[] = [];
   readonly below: T[] = [];
 
+  constructor(readonly segment = '') {}
+
   child(segment: string): Node<T> {
     if (segment.startsWith(':') || segment === '*') return (this.parameter ??= new Node());
+    const fresh = new Node<T>(segment);
     if (segment.includes('*')) {
-      const glob = (this.globs ??= new Map()).get(segment) ?? {
-        test: compileGlob(segment),
-        node: new Node(),
-      };
-      this.globs.set(segment, glob);
-      return glob.node;
+      const known = (this.globs ??= []).find(({ node }) => node.segment === segment);
+      if (!known) this.globs.push({ test: compileGlob(segment), node: fresh });
+      return known?.node ?? fresh;
     }
-    const node = (this.literals ??= new Map()).get(segment) ?? new Node();
-    this.literals.set(segment, node);
-    return node;
+    const hash = segment.split('').reduce((hash, unit) => nextHash(hash, unit.charCodeAt(0)), 0);
+    const alike = (this.literals ??= new Map<number, Node<T>[]>()).get(hash) ?? [];
+    const known = alike.find((node) => node.segment === segment);
+    if (!known) this.literals.set(hash, [...alike, fresh]);
+    return known ?? fresh;
   }
 
-  /** Visits matches for `path` from offset `from`, most specific first, until `visit` says stop. */
-  walk(path: string, from: number, visit: (value: T) => boolean): boolean {
-    if (from >= path.length) return this.here.some(visit) || this.below.some(visit);
-    const slash = path.indexOf('/', from);
-    const end = slash < 0 ? path.length : slash;
-    if (this.literals || this.globs) {
-      const segment = path.slice(from, end);
-      if (this.literals?.get(segment)?.walk(path, end + 1, visit)) return true;
-      for (const { test, node } of this.globs?.values() ?? []) {
-        if (test(segment) && node.walk(path, end + 1, visit)) return true;
+  /** Several times quicker than `startsWith` on text this short. */
+  private is(path: string, from: number, end: number): boolean {
+    const { segment } = this;
+    if (segment.length !== end - from) return false;
+    for (let i = 0; i < segment.length; i++) {
+      if (segment.charCodeAt(i) !== path.charCodeAt(from + i)) return false;
+    }
+    return true;
+  }
+
+  /** Appends the matches for `path` from offset `from` to `found`, most specific first. */
+  walk(path: string, from: number, found: readonly T[]): readonly T[] {
+    if (from >= path.length) return joined(joined(found, this.here), this.below);
+    let end = from;
+    let hash = 0;
+    for (; end < path.length; end++) {
+      const code = path.charCodeAt(end);
+      if (code === SLASH) break;
+      hash = nextHash(hash, code);
+    }
+    const alike = this.literals?.get(hash);
+    for (let i = 0; alike !== undefined && i < alike.length; i++) {
+      const node = alike[i]!;
+      const same = node.is(path, from, end);
+      if (same) found = node.walk(path, end + 1, found);
+    }
+    if (this.globs) {
+      for (const { test, node } of this.globs) {
+        if (test(path.slice(from, end))) found = node.walk(path, end + 1, found);
       }
     }
-    return this.parameter?.walk(path, end + 1, visit) === true || this.below.some(visit);
+    if (this.parameter) found = this.parameter.walk(path, end + 1, found);
+    return joined(found, this.below);
   }
 }
 
-const stop = (): boolean => true;
+export const NOTHING: readonly never[] = [];
+
+/** Both lists in one, with no copy when either is empty. */
+export function joined<T>(first: readonly T[], second: readonly T[]): readonly T[] {
+  if (second.length === 0) return first;
+  return first.length === 0 ? second : first.concat(second);
+}
 
 /**
  * Path templates in a tree of segments, so a look-up costs the same for one as for a thousand.
@@ -57,19 +92,12 @@ export class PathIndex<T> {
     (open ? node.below : node.here).push(value);
   }
 
-  has(normalPath: string): boolean {
-    return this.root.walk(normalPath, 1, stop);
+  /** The value of every template that matches, most specific first. */
+  find(normalPath: string): readonly T[] {
+    return this.root.walk(normalPath, 1, NOTHING);
   }
 
-  /** The value of the most specific template that matches. */
   best(normalPath: string): T | undefined {
-    let found: T | undefined;
-    this.root.walk(normalPath, 1, (value) => ((found = value), true));
-    return found;
-  }
-
-  /** Appends the value of every template that matches. */
-  collect(normalPath: string, into: T[]): void {
-    this.root.walk(normalPath, 1, (value) => (into.push(value), false));
+    return this.find(normalPath)[0];
   }
 }

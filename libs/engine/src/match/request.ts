@@ -23,8 +23,8 @@ function textOf(value: unknown): string | undefined {
 
 /** A resource and its attributes, each read only when a rule asks, in its one spelling. */
 export class Request {
-  private path: string | undefined;
-  private ip: string | undefined;
+  private path: string | undefined = undefined;
+  private ip: string | undefined = undefined;
 
   constructor(
     readonly resource: string,

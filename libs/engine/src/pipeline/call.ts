@@ -28,19 +28,19 @@ type Stage = 'deciding' | 'running' | 'concluded' | 'ended';
 /** One request on its way through the pipeline, and afterwards its permit. */
 export class Call extends Request implements Permit {
   allowed = false;
-  rule: string | undefined;
-  reason: RefusalReason | undefined;
-  remaining: number | undefined;
-  retryAfterMs: number | undefined;
-  limit: number | undefined;
-  perMs: number | undefined;
-  resetMs: number | undefined;
+  rule: string | undefined = undefined;
+  reason: RefusalReason | undefined = undefined;
+  remaining: number | undefined = undefined;
+  retryAfterMs: number | undefined = undefined;
+  limit: number | undefined = undefined;
+  perMs: number | undefined = undefined;
+  resetMs: number | undefined = undefined;
   /** The time of the decision. A gate that has waited moves it on. */
   nowMs: number;
   /** Those of the breaker with the shortest timeout. */
-  deadlines: Deadlines | undefined;
+  deadlines: Deadlines | undefined = undefined;
   private stage: Stage = 'deciding';
-  private reservations: Reservation | undefined;
+  private reservations: Reservation | undefined = undefined;
 
   constructor(
     readonly plan: Plan,

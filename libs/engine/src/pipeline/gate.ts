@@ -23,11 +23,11 @@ export abstract class Gate<R extends Rule = Rule> {
   order = 0;
   shadow = false;
   /** Resources that it is confined to by name. That part of `match` needs no test for them. */
-  resources: readonly string[] | undefined;
+  resources: readonly string[] | undefined = undefined;
   routes: readonly Route[] = [];
   meetsProbes = false;
   /** The rest of `match`, with `except`; undefined when that holds for every request. */
-  matches: Matcher | undefined;
+  matches: Matcher | undefined = undefined;
   passed = 0;
   protected refused = 0;
   protected shadowed = 0;

@@ -19,7 +19,7 @@ function makeGate(rule: Rule, host: GateHost): Gate {
 /** The gate of every rule. It carries state from one version of the policy to the next. */
 export class Gates {
   private byName = new Map<string, Gate>();
-  private arranged: RuleSet | undefined;
+  private arranged: RuleSet | undefined = undefined;
 
   constructor(private readonly host: GateHost) {}
 

@@ -19,10 +19,10 @@ const IDLE_REPORTS = 900;
 /** What the rules in force mean for one resource, worked out once. */
 export class Plan {
   /** The only rule that `check` needs, when that is a plain rate rule. */
-  sole: LimitGate | undefined;
+  sole: LimitGate | undefined = undefined;
   /** Undefined when no rule is found by attribute or path. */
-  index: MatchIndex<Gate> | undefined;
-  rules: RuleSet | undefined;
+  index: MatchIndex<Gate> | undefined = undefined;
+  rules: RuleSet | undefined = undefined;
   idleReports = 0;
   private gates: readonly Gate[] = [];
 
@@ -49,7 +49,7 @@ export class Plan {
   gatesFor(request: Request): readonly Gate[] {
     const found = this.index?.find(request);
     if (!found?.length) return this.gates;
-    return found.length + this.gates.length === 1 ? found : inOrder([...this.gates, ...found]);
+    return found.length + this.gates.length === 1 ? found : inOrder(this.gates.concat(found));
   }
 }
 

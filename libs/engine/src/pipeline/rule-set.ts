@@ -2,8 +2,20 @@ import { append, MatchIndex, type Route } from '../match/match-index';
 import type { Gate } from './gate';
 import { rankOf } from './order';
 
+const FEW = 16;
+
 export function inOrder(gates: readonly Gate[]): Gate[] {
-  return [...new Set(gates)].sort((a, b) => a.order - b.order);
+  if (gates.length > FEW) return [...new Set(gates)].sort((a, b) => a.order - b.order);
+  // For the few gates of a usual request, inserting is several times quicker than `sort`.
+  const sorted: Gate[] = [];
+  for (const gate of gates) {
+    if (sorted.includes(gate)) continue;
+    let place = sorted.length;
+    for (; place > 0 && sorted[place - 1]!.order > gate.order; place--)
+      sorted[place] = sorted[place - 1]!;
+    sorted[place] = gate;
+  }
+  return sorted;
 }
 
 /** The gates that are switched on, arranged so that a request meets only those that could match. */

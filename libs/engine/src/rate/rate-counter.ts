@@ -31,7 +31,7 @@ export class RateCounter implements Counter {
   private refusing = new Uint8Array(0);
   private free: number[] = [];
   private nextSlot = 1;
-  private cursor: MapIterator<[string, number]> | undefined;
+  private cursor: MapIterator<[string, number]> | undefined = undefined;
 
   constructor(
     algorithm: Algorithm,

@@ -14,7 +14,7 @@ export class ResourceStats {
   inFlight = 0;
   private refused = 0;
   private unavailable = 0;
-  private latency: Uint32Array | undefined;
+  private latency: Uint32Array | undefined = undefined;
   private timed = false;
   private readonly refusedBy = new Map<string, number>();
   /** Refusals come in runs by one rule, and a run costs no look-up. */
