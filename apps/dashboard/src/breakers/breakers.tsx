@@ -30,7 +30,9 @@ export function Breakers({
   return (
     <Section
       title="Breakers"
-      description={`${tripped} of ${tiles.length} open on some instance`}
+      description={
+        tripped > 0 ? `${tripped} of ${tiles.length} open on some instance` : 'None is open'
+      }
       flush
     >
       <Box mah={314} style={{ overflowY: 'auto' }} {...region}>

@@ -141,7 +141,14 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
         )}
         {marks.map((mark, index) => {
           const crowded = (marks[index + 1]?.atMs ?? Infinity) - mark.atMs < lengthMs / 12;
-          const text = { value: mark.label, position: 'top', fontSize: 11, fill: DIMMED } as const;
+          const dx = span.toMs - mark.atMs < lengthMs / 25 ? -3 * mark.label.length : 0;
+          const text = {
+            value: mark.label,
+            dx,
+            position: 'top',
+            fontSize: 11,
+            fill: DIMMED,
+          } as const;
           return (
             <ReferenceLine
               key={index}
@@ -155,7 +162,7 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
       </ComposedChart>
       {points.length === 0 && (
         <Center pos="absolute" inset={0}>
-          <Text size="sm" c="dimmed">
+          <Text size="sm" c="dimmed" bg="var(--mantine-color-body)" p="xs">
             Nothing was reported in this range
           </Text>
         </Center>

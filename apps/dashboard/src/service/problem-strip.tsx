@@ -1,4 +1,4 @@
-import { Box, Group, Paper, ScrollArea, Text, ThemeIcon } from '@mantine/core';
+import { Box, Paper, Text, ThemeIcon } from '@mantine/core';
 import type { ServiceRef, ServiceStatus } from '@spillway/contracts';
 import { Link, type LinkProps } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
@@ -53,37 +53,27 @@ export function ProblemStrip({ status }: { status: ServiceStatus }): ReactNode {
   const problems = findProblems(status);
   const { items, isGone, region } = useSteadyOrder(problems.slice(0, MAX_CARDS), ({ key }) => key);
   return (
-    <ScrollArea
-      component="section"
-      aria-label="Wrong now"
-      type="auto"
-      scrollbars="x"
-      scrollbarSize={6}
-      mb={-8}
-      {...region}
-    >
-      <Group gap="sm" wrap="nowrap" pb={8}>
-        {items.map(({ key, ...problem }, index) => (
-          <Card
-            key={key}
-            {...problem}
-            {...(isGone(items[index]!) && { kind: 'healthy', detail: 'This has ended.' })}
-            link={linkTo(items[index]!, params)}
-          />
-        ))}
-        {items.length === 0 && (
-          <Card
-            kind="healthy"
-            title="Nothing is wrong now"
-            detail="No rule is refusing, no breaker is open, and every instance is up to date."
-          />
-        )}
-        {problems.length > MAX_CARDS && (
-          <Text size="sm" c="dimmed" flex="none">
-            and {problems.length - MAX_CARDS} more
-          </Text>
-        )}
-      </Group>
-    </ScrollArea>
+    <section aria-label="Wrong now" className="problems" {...region}>
+      {items.map(({ key, ...problem }, index) => (
+        <Card
+          key={key}
+          {...problem}
+          {...(isGone(items[index]!) && { kind: 'healthy', detail: 'This has ended.' })}
+          link={linkTo(items[index]!, params)}
+        />
+      ))}
+      {items.length === 0 && (
+        <Card
+          kind="healthy"
+          title="Nothing is wrong now"
+          detail="No rule is refusing, no breaker is open, and every instance is up to date."
+        />
+      )}
+      {problems.length > MAX_CARDS && (
+        <Text size="sm" c="dimmed" flex="none" mt="lg">
+          and {problems.length - MAX_CARDS} more
+        </Text>
+      )}
+    </section>
   );
 }

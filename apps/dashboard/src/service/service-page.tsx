@@ -1,15 +1,12 @@
 import { Box, Grid, SegmentedControl, Select } from '@mantine/core';
 import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
-import { hasStatus } from '../api/client';
 import { usePolicy } from '../api/policy';
 import { Breakers } from '../breakers/breakers';
-import { ConnectGuide } from '../fleet/connect-guide';
 import { byName } from '../fleet/health';
 import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
 import { useStatusQuery } from '../live/watch';
-import { useService } from '../shell/scope';
 import { useSearchParam } from '../shell/search-param';
 import { tightestLimit } from './limit';
 import { ProblemStrip } from './problem-strip';
@@ -96,17 +93,5 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
 }
 
 export function ServicePage(): ReactNode {
-  const { service } = useService();
-  const query = useStatusQuery();
-  if (hasStatus(query.error, 404)) {
-    return (
-      <Section
-        title="This service is not known here"
-        description="It appears when an instance connects or a rule is saved."
-      >
-        <ConnectGuide service={service} />
-      </Section>
-    );
-  }
-  return <Loaded query={query}>{(status) => <Overview status={status} />}</Loaded>;
+  return <Loaded query={useStatusQuery()}>{(status) => <Overview status={status} />}</Loaded>;
 }

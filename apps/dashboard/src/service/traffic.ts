@@ -27,7 +27,9 @@ export function useMetrics(range: string, resource: string | undefined): UseQuer
 }
 
 function markOf({ atMs, action, revision, actor, summary }: AuditEntry): Mark {
-  const label = action.startsWith('policy.') ? `rev ${revision}` : action.replace('.', ' ');
+  const label = action.startsWith('policy.')
+    ? `rev ${revision}`
+    : action.replace('.placed', '').replace(/^\w+\./, '');
   return { atMs, label, detail: `${actor}: ${summary}` };
 }
 

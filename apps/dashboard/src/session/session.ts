@@ -7,7 +7,7 @@ import { queryClient, SESSION_KEY } from '../api/query-client';
 export const SessionContext = createContext<Session | null>(null);
 
 /** Null when nobody is signed in. */
-export function useSessionQuery(): UseQueryResult<Session | null> {
+export function useSessionQuery(enabled = true): UseQueryResult<Session | null> {
   return useQuery({
     queryKey: SESSION_KEY,
     queryFn: () =>
@@ -16,11 +16,14 @@ export function useSessionQuery(): UseQueryResult<Session | null> {
         throw error;
       }),
     staleTime: 10_000,
+    enabled,
   });
 }
 
 /** Changes who is signed in, and forgets all that was fetched for the one before. */
 export function setSession(session: Session | null): void {
+  // An answer still on its way speaks of the session before.
+  void queryClient.cancelQueries({ queryKey: SESSION_KEY });
   queryClient.setQueryData(SESSION_KEY, session);
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
 }

@@ -35,9 +35,10 @@ export function SignInForm({ linkError }: { linkError?: Error | null }): ReactNo
 
 export function SignInPage(): ReactNode {
   const code = useLinkCode();
-  const session = useSessionQuery();
+
   const link = useMutation({ mutationFn: (code: string) => enter('/session/link', { code }) });
   const { mutate } = link;
+  const session = useSessionQuery(!code || link.isError);
 
   // A code works once, so it must be sent once, however often the effect runs.
   const sent = useRef<string>(null);

@@ -39,6 +39,7 @@ export function ConnectionState(): ReactNode {
     <Tooltip label={hint} multiline maw={280}>
       <Badge
         className="figure"
+        data-connection={state}
         size="lg"
         fz="xs"
         px="xs"
