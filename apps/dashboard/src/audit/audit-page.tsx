@@ -47,7 +47,7 @@ function Place({
 function EntryRow({ entry }: { entry: AuditEntry }): ReactElement {
   const { atMs, actor, summary, reason, action } = entry;
   return (
-    <Table.Tr style={{ overflowWrap: 'anywhere', verticalAlign: 'top' }}>
+    <Table.Tr style={{ overflowWrap: 'anywhere', verticalAlign: 'baseline' }}>
       <Table.Td c="dimmed" style={{ whiteSpace: 'nowrap' }}>
         <Ago atMs={atMs} />
       </Table.Td>
@@ -68,7 +68,7 @@ function EntryRow({ entry }: { entry: AuditEntry }): ReactElement {
       <Table.Td visibleFrom="sm">
         <Place entry={entry} />
       </Table.Td>
-      <Table.Td c="dimmed" ff="monospace" fz="xs" visibleFrom="lg">
+      <Table.Td c="dimmed" ff="monospace" fz="xs" visibleFrom="xl">
         {action}
       </Table.Td>
     </Table.Tr>
@@ -150,14 +150,14 @@ export function AuditPage(): ReactElement {
                 <Table.Thead>
                   <Table.Tr>
                     <Table.Th w={110}>When</Table.Th>
-                    <Table.Th w={150} visibleFrom="sm">
+                    <Table.Th w={210} visibleFrom="sm">
                       Who
                     </Table.Th>
                     <Table.Th>What</Table.Th>
-                    <Table.Th w={200} visibleFrom="sm">
+                    <Table.Th w={180} visibleFrom="sm">
                       Where
                     </Table.Th>
-                    <Table.Th w={170} visibleFrom="lg">
+                    <Table.Th w={170} visibleFrom="xl">
                       Action
                     </Table.Th>
                   </Table.Tr>

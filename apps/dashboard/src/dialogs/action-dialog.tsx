@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack } from '@mantine/core';
 import type { ReactElement, ReactNode } from 'react';
 import { ErrorAlert } from '../layout/error-alert';
+import { useReturnFocus } from './use-return-focus';
 
 interface Props {
   title: string;
@@ -16,7 +17,12 @@ interface Props {
 
 /** A question or a short form with one action. It is open for as long as it is rendered. */
 export function ActionDialog(props: Props): ReactElement {
-  const { title, action, destructive, pending, error = null, onSubmit, onClose, children } = props;
+  const { title, action, destructive, pending, error = null, onSubmit, children } = props;
+  useReturnFocus();
+  // Closing would not stop the action, only hide its result.
+  const onClose = (): void => {
+    if (!pending) props.onClose();
+  };
   return (
     <Modal opened title={title} onClose={onClose} closeOnClickOutside={false} zIndex={250}>
       <form

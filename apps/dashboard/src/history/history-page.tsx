@@ -47,9 +47,12 @@ export function HistoryPage(): ReactElement {
             {reason}
           </Text>
         )}
+        <Text size="xs" c="dimmed" hiddenFrom="sm">
+          {author}, <Ago atMs={atMs} />
+        </Text>
       </Table.Td>
       <Table.Td visibleFrom="sm">{author}</Table.Td>
-      <Table.Td c="dimmed" style={{ whiteSpace: 'nowrap' }}>
+      <Table.Td c="dimmed" visibleFrom="sm" style={{ whiteSpace: 'nowrap' }}>
         <Ago atMs={atMs} />
       </Table.Td>
     </Table.Tr>
@@ -74,7 +77,9 @@ export function HistoryPage(): ReactElement {
                   <Table.Th w={{ xs: 150 }}>Revision</Table.Th>
                   <Table.Th>Change</Table.Th>
                   <Table.Th visibleFrom="sm">By</Table.Th>
-                  <Table.Th w={110}>When</Table.Th>
+                  <Table.Th w={110} visibleFrom="sm">
+                    When
+                  </Table.Th>
                 </Table.Tr>
               </Table.Thead>
               <Table.Tbody>{items.map(row)}</Table.Tbody>

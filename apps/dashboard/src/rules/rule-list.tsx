@@ -36,7 +36,7 @@ export function RuleList({ rules }: { rules: readonly Rule[] }): ReactElement {
     <Section
       flush
       title="Rules"
-      description={`${plural(rules.length, 'rule')}. A request must pass every rule that applies to it.`}
+      description={`${plural(rules.length, 'rule')}. A request must pass all that apply.`}
       actions={
         <>
           <Button
@@ -68,7 +68,7 @@ export function RuleList({ rules }: { rules: readonly Rule[] }): ReactElement {
             <Select
               size="xs"
               aria-label="Filter by kind"
-              w={150}
+              w={{ base: 105, xs: 150 }}
               data={KIND_FILTERS}
               value={kind}
               allowDeselect={false}

@@ -28,11 +28,7 @@ function warnings(
     [open.length, 'red', `Open for ${plural(open.length, 'resource')}`],
     [now.refusedPerS, 'orange', `Refusing ${formatCount(now.refusedPerS)}/s`],
     [now.shadowedPerS, 'violet', `Would refuse ${formatCount(now.shadowedPerS)}/s`],
-    [
-      now.withoutStorePerS,
-      'red',
-      `${formatCount(now.withoutStorePerS)}/s decided without the store`,
-    ],
+    [now.withoutStorePerS, 'red', `Without the store ${formatCount(now.withoutStorePerS)}/s`],
     [now.evictedPerS, 'yellow', `Evicting ${formatCount(now.evictedPerS)} keys/s`],
     [now.queued, 'gray', `${formatCount(now.queued)} queued`],
   ];
@@ -52,7 +48,7 @@ export function RuleUse({ rule }: { rule: Rule }): ReactElement {
   const now = status.rules.find((one) => one.rule === rule.name) ?? IDLE;
   const limit = fleetLimit(rule, status.instances);
   const [used, unit] =
-    rule.kind === 'concurrency' ? [now.held, 'in flight'] : [now.passedPerS, 'a second'];
+    rule.kind === 'concurrency' ? [now.held, 'in flight'] : [now.passedPerS, 'passed a second'];
   const shown = warnings(rule, now, status);
   return (
     <Stack gap={4} h={54}>
@@ -74,7 +70,7 @@ export function RuleUse({ rule }: { rule: Rule }): ReactElement {
       )}
       <Group gap={4} wrap="nowrap" title={shown.map(([, text]) => text).join('\n')}>
         {shown.map(([color, text], index) => (
-          <Badge key={index} color={color}>
+          <Badge key={index} color={color} px={6} flex={index === 0 ? 'none' : undefined}>
             {text}
           </Badge>
         ))}

@@ -2,6 +2,7 @@ import { Badge, Box, Drawer, Group, Stack, Text } from '@mantine/core';
 import { useBlocker } from '@tanstack/react-router';
 import type { ReactElement, ReactNode } from 'react';
 import { ActionDialog } from '../../dialogs/action-dialog';
+import { useReturnFocus } from '../../dialogs/use-return-focus';
 import { useService } from '../../shell/scope';
 
 const ALWAYS = (): boolean => true;
@@ -17,6 +18,7 @@ interface PanelProps {
 /** The side panel in which a policy is changed. It covers the header, so it names the service. */
 export function Panel({ title, onClose, draft, children }: PanelProps): ReactElement {
   const { environment, service } = useService();
+  useReturnFocus();
   const blocker = useBlocker({
     shouldBlockFn: ALWAYS,
     withResolver: true,

@@ -107,6 +107,8 @@ export function Review(props: Props): ReactElement {
               color={destructive ? 'red' : undefined}
               disabled={unchanged}
               loading={saving.isPending}
+              // It stands where the button that led here stood, so a double click must not save.
+              onClick={(event) => event.detail > 1 && event.preventDefault()}
             >
               {action}
             </Button>
@@ -114,6 +116,9 @@ export function Review(props: Props): ReactElement {
         </>
       }
     >
+      <Text size="sm" c="dimmed">
+        Nothing is saved yet. This is what will change.
+      </Text>
       <PolicyDiff before={base.policy} after={after} />
     </PanelForm>
   );

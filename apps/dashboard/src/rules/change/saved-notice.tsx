@@ -54,7 +54,9 @@ export function SavedNotice({ revision, onClose }: Props): ReactElement {
       >
         <Stack gap="xs">
           <Group justify="space-between" wrap="nowrap" gap="xs">
-            <Text size="sm">{text}</Text>
+            <Text size="sm" c="dimmed">
+              {text}
+            </Text>
             {!undoing.data && (
               <Button
                 size="compact-sm"

@@ -98,6 +98,7 @@ export function KeyLookup({ rule, path, pickedKey }: Props): ReactElement {
   const selector = by.length === 0 ? {} : asked;
   // An override can give the key another limit, and these decide which one applies.
   const deciding = (rule.overrides ?? []).flatMap(({ match }) => Object.keys(match));
+  const beyondKey = [...new Set(deciding)].filter((name) => by.length > 1 || name !== by[0]);
   return (
     <Section
       title={by.length > 0 ? 'Look up a key' : 'Shared counter'}
@@ -134,6 +135,12 @@ export function KeyLookup({ rule, path, pickedKey }: Props): ReactElement {
           </form>
         )}
         {selector && <Remainder rule={rule} path={path} selector={selector} />}
+        {asked?.key && beyondKey.length > 0 && (
+          <Text size="xs" c="dimmed">
+            This leaves out overrides by {beyondKey.join(' or ')}. Fill in the fields above to count
+            them.
+          </Text>
+        )}
       </Stack>
     </Section>
   );

@@ -35,7 +35,7 @@ export function textOf(value: unknown): string {
 interface FieldProps {
   path: Path;
   label: string;
-  description?: string;
+  description?: ReactNode;
 }
 
 /** Hints go under the input, so that inputs side by side line up. */

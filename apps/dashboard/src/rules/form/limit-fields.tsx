@@ -1,6 +1,17 @@
-import { Checkbox, Group, Input, Paper, SimpleGrid, Stack, TagsInput, Text } from '@mantine/core';
+import {
+  Button,
+  Checkbox,
+  Group,
+  Input,
+  Paper,
+  SimpleGrid,
+  Stack,
+  TagsInput,
+  Text,
+} from '@mantine/core';
 import { listOf, RULE_DEFAULTS, ruleSchema } from '@spillway/contracts';
 import { use, type ReactElement } from 'react';
+import { formatCount } from '../../format/figures';
 import { useServiceStatus } from '../../live/watch';
 import { describeAllowance, isLimit } from '../allowance';
 import { valueAt, type Draft } from './draft';
@@ -13,7 +24,7 @@ import {
   textOf,
   useField,
 } from './fields';
-import { AddButton, ATTRIBUTES, MatchField, RemoveButton } from './match-fields';
+import { AddButton, ATTRIBUTES, MatchField } from './match-fields';
 
 /** More would make the form slow and no easier to read than the YAML. */
 const MAX_OVERRIDES_SHOWN = 20;
@@ -65,6 +76,14 @@ function Allowance(): ReactElement {
   );
 }
 
+/** The traffic that a limit for the whole fleet has to be weighed against. */
+function Demand(): string {
+  const { name, by, scope } = use(FormContext)!.draft;
+  const now = useServiceStatus()?.rules.find(({ rule }) => rule === name);
+  if (!now || by || scope !== 'cluster') return 'Calls';
+  return `Calls. Now ${formatCount(now.passedPerS + now.refusedPerS)}/s arrive.`;
+}
+
 export function LimitFields({ autoFocus }: { autoFocus: boolean }): ReactElement {
   const { draft } = use(FormContext)!;
   const by = useField(['by']);
@@ -77,7 +96,7 @@ export function LimitFields({ autoFocus }: { autoFocus: boolean }): ReactElement
           autoFocus={autoFocus}
           path={['limit']}
           label="Limit"
-          description={isRate ? 'Calls' : 'Calls in flight'}
+          description={isRate ? <Demand /> : 'Calls in flight'}
         />
         {isRate && <TextField path={['per']} label="Per" description="Such as 1s, 10m or 1d" />}
         {(takesBurst(draft) || 'burst' in draft) && (
@@ -138,14 +157,18 @@ function Overrides(): ReactElement {
             {(takesBurst(draft) || valueAt(override, ['burst']) !== undefined) && (
               <TextField count path={['overrides', index, 'burst']} label="Their burst" />
             )}
-            <Group ml="auto" mt={24}>
-              <RemoveButton
-                label={`Remove override ${index + 1}`}
-                onClick={() =>
-                  set(overrides.length > 1 ? overrides.toSpliced(index, 1) : undefined)
-                }
-              />
-            </Group>
+            <Button
+              variant="subtle"
+              color="red"
+              ml="auto"
+              mt={24}
+              px="xs"
+              flex="none"
+              aria-label={`Remove override ${index + 1}`}
+              onClick={() => set(overrides.length > 1 ? overrides.toSpliced(index, 1) : undefined)}
+            >
+              Remove
+            </Button>
           </Group>
         </Paper>
       ))}

@@ -56,7 +56,7 @@ export function AddButton({ label, onClick }: ButtonProps): ReactElement {
   );
 }
 
-export function RemoveButton({ label, onClick }: ButtonProps): ReactElement {
+function RemoveButton({ label, onClick }: ButtonProps): ReactElement {
   return (
     <ActionIcon variant="subtle" color="gray" size="input-sm" aria-label={label} onClick={onClick}>
       <X size={16} />
@@ -109,6 +109,7 @@ export function MatchField({ path, required, onEmpty }: ConditionsProps): ReactE
               listOf(row.values).length > 0 ? 'or…' : (EXAMPLES.get(row.attribute) ?? 'Value')
             }
             flex={1}
+            styles={{ inputField: { minWidth: 32, width: 32 } }}
             miw={0}
             isDuplicate={(text, texts) => texts.includes(text)}
             value={listOf(row.values).map(textOf)}
