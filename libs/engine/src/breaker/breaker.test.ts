@@ -82,10 +82,13 @@ describe('half-open', () => {
   });
 
   it('reopens on one failed probe', () => {
-    const { halfOpen, run, report } = breaker();
+    const { halfOpen, run, report, clock } = breaker();
     halfOpen();
     run('failure');
     expect(report()).toMatchObject({ state: 'open', nextProbeInMs: 5_000, opened: 2 });
+    clock.advance(5_000);
+    run('failure');
+    expect(report().cause).toBe('4 of 4 calls failed; the last probe failed');
   });
 
   it('ignores calls that began before it opened', () => {

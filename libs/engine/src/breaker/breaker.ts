@@ -3,6 +3,8 @@ import { EPSILON } from '../rate/meter';
 import { OutcomeWindow } from './outcome-window';
 import type { BreakerSettings } from './settings';
 
+const PROBE_NOTE = '; the last probe ';
+
 /** Each change of state makes a new object, and a call keeps the one it began under. */
 export type BreakerState =
   | { readonly name: 'closed' }
@@ -62,7 +64,9 @@ export class Breaker {
     if (state.name === 'half-open') {
       const place = state.running.indexOf(admittedAtMs);
       if (place >= 0) state.running.splice(place, 1);
-      if (failed || slow) this.open(failed ? 'A probe failed' : 'A probe was slow', nowMs);
+      const [firstCause] = state.cause.split(PROBE_NOTE);
+      if (failed || slow)
+        this.open(firstCause + PROBE_NOTE + (failed ? 'failed' : 'was slow'), nowMs);
       else if (counts && ++state.passed >= this.settings.probes) this.state = { name: 'closed' };
     } else if (counts) {
       this.window.add(failed, slow, nowMs);
