@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { DEFAULT_PORT } from '@spillway/contracts';
 import ipaddr from 'ipaddr.js';
@@ -23,6 +24,10 @@ export interface ServerOptions {
   intervalsMs?: Record<string, number>;
 }
 
+/** `ipaddr` alone would read "2", meant as a count of hops, as 0.0.0.2. */
+const isAddressRange = (text: string): boolean =>
+  isIP(text.split('/')[0]!) > 0 && (ipaddr.isValid(text) || ipaddr.isValidCIDR(text));
+
 const PORT = 'must be a port, from 0 to 65535';
 const port = z.coerce.number(PORT).int(PORT).min(0, PORT).max(65_535, PORT);
 const databaseUrl = z.string().regex(/^postgres(ql)?:\/\//, 'must start with postgres://');
@@ -39,7 +44,7 @@ const addressRanges = z
   .string()
   .transform((text) => text.split(/[\s,]+/).filter(Boolean))
   .refine(
-    (ranges) => ranges.every((range) => ipaddr.isValid(range) || ipaddr.isValidCIDR(range)),
+    (ranges) => ranges.every(isAddressRange),
     'must be IP addresses or CIDR ranges, separated by commas',
   );
 const logLevel = z
