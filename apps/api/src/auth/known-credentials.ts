@@ -2,7 +2,8 @@ import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/com
 import type { Role } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { isDatabaseOutage } from '../database/outage';
-import { poll } from '../database/poll';
+import { OutageLog } from '../replicas/outage-log';
+import { Periodic } from '../replicas/periodic';
 import { Settings } from '../settings/settings';
 import type { Principal } from './principal';
 
@@ -36,7 +37,7 @@ interface Row extends Omit<Principal, 'userId'> {
 export class KnownCredentials implements OnModuleInit, OnModuleDestroy {
   private readonly known = new Map<string, Known>();
   private readonly lookups = new Map<string, Promise<Known | undefined>>();
-  private stop?: () => Promise<void>;
+  private periodic?: Periodic;
 
   constructor(
     private readonly database: Database,
@@ -45,11 +46,13 @@ export class KnownCredentials implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     const intervalMs = this.settings.intervalMs('credentialCheck', 500);
-    this.stop = poll(KnownCredentials.name, intervalMs, () => this.recheck());
+    const log = new OutageLog(KnownCredentials.name, 'Checking credentials');
+    this.periodic = new Periodic(intervalMs, log, () => this.recheck());
+    void this.periodic.run();
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.stop?.();
+    await this.periodic?.stop();
   }
 
   /** With `verify`, asks Postgres even about a credential that it knows. */

@@ -8,7 +8,8 @@ import {
 import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
 import type { CreateHold, LiveState, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
-import { poll } from '../database/poll';
+import { OutageLog } from '../replicas/outage-log';
+import { Periodic } from '../replicas/periodic';
 import { ServiceStore } from '../services/service-store';
 import { Settings } from '../settings/settings';
 import { toLiveState } from './live-rows';
@@ -20,7 +21,7 @@ function describe({ kind, patch: { hold } }: LiveState): string {
 
 @Injectable()
 export class LiveStates implements OnModuleInit, OnModuleDestroy {
-  private stop?: () => Promise<void>;
+  private periodic?: Periodic;
 
   constructor(
     private readonly database: Database,
@@ -30,11 +31,13 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
 
   onModuleInit(): void {
     const intervalMs = this.settings.intervalMs('liveExpiry', 1_000);
-    this.stop = poll(LiveStates.name, intervalMs, () => this.removeExpired());
+    const log = new OutageLog(LiveStates.name, 'Ending expired live state');
+    this.periodic = new Periodic(intervalMs, log, () => this.removeExpired());
+    void this.periodic.run();
   }
 
   async onModuleDestroy(): Promise<void> {
-    await this.stop?.();
+    await this.periodic?.stop();
   }
 
   hold(ref: ServiceRef, owner: string, request: CreateHold): Promise<LiveState> {
