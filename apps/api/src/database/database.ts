@@ -1,6 +1,8 @@
 import { Socket } from 'node:net';
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
+import { OutageLog } from '../replicas/outage-log';
+import { Periodic } from '../replicas/periodic';
 import type { Settings } from '../settings/settings';
 import { EmbeddedPostgres } from './embedded-postgres';
 import { Prisma, PrismaClient } from './generated/client';
@@ -60,6 +62,24 @@ async function prepare(config: pg.ClientConfig): Promise<void> {
   }
 }
 
+/**
+ * The embedded database has no background processes, so left alone it would keep every dead row
+ * and all of its write-ahead log.
+ */
+function startUpkeep(pool: pg.Pool, settings: Settings): Periodic {
+  const log = new OutageLog(Database.name, 'Upkeep of the embedded database');
+  const upkeep = new Periodic(settings.intervalMs('upkeep', 5 * 60_000), log, async () => {
+    const { rows } = await pool.query<{ name: string }>(
+      "SELECT quote_ident(tablename) AS name FROM pg_tables WHERE schemaname = 'public'",
+    );
+    // A table at a time, so that other queries get their turns in between.
+    for (const { name } of rows) await pool.query(`VACUUM ANALYZE ${name}`);
+    await pool.query('CHECKPOINT');
+  });
+  void upkeep.run();
+  return upkeep;
+}
+
 /** Connects to `DATABASE_URL`, or else starts the embedded database, and migrates it. */
 export async function openDatabase(settings: Settings): Promise<OpenDatabase> {
   const timeoutMs = settings.intervalMs('queryTimeout', 10_000);
@@ -77,9 +97,11 @@ export async function openDatabase(settings: Settings): Promise<OpenDatabase> {
     errorFormat: 'minimal',
     transactionOptions: { maxWait: timeoutMs, timeout: timeoutMs * 3 },
   });
+  const upkeep = embedded && startUpkeep(pool, settings);
   return {
     database,
     async close() {
+      await upkeep?.stop();
       await database.$disconnect();
       await pool.end();
       await embedded?.close();

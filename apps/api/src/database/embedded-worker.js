@@ -1,7 +1,7 @@
 // Runs PGlite on a thread of its own, since a query blocks the thread that it runs on. It speaks
 // the Postgres wire protocol with `EmbeddedSocket`. Plain JavaScript, so Node can load it unbuilt.
-import { existsSync, fsyncSync } from 'node:fs';
-import { open, readdir, rm, writeFile } from 'node:fs/promises';
+import { closeSync, existsSync, fsyncSync, openSync } from 'node:fs';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
@@ -10,17 +10,20 @@ import { PGlite } from '@electric-sql/pglite';
 const { folder, syncs } = workerData;
 const unfinishedMark = `${folder}.unfinished`;
 
-async function flush(path) {
-  const file = await open(path, 'r');
-  await file.sync().finally(() => file.close());
+function flush(path) {
+  const descriptor = openSync(path, 'r');
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 async function flushNewFolder() {
-  const paths = (await readdir(folder, { recursive: true })).map((name) => join(folder, name));
-  paths.push(folder);
-  while (paths.length > 0) await Promise.all(paths.splice(0, 32).map(flush));
+  for (const name of await readdir(folder, { recursive: true })) flush(join(folder, name));
+  flush(folder);
   await rm(unfinishedMark);
-  await flush(dirname(folder));
+  flush(dirname(folder));
 }
 
 // A first start that was interrupted leaves half a database, which holds nothing yet.
@@ -28,6 +31,7 @@ const isNew = !existsSync(folder) || existsSync(unfinishedMark);
 if (isNew) {
   await writeFile(unfinishedMark, '');
   await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { mode: 0o700 });
 }
 
 const postgres = await PGlite.create(folder, {
@@ -39,9 +43,10 @@ const postgres = await PGlite.create(folder, {
 if (isNew) await flushNewFolder();
 
 // Emscripten's file system drops fsync unless the mount supplies one. Folders have no descriptor.
-postgres.Module.NODEFS.stream_ops.fsync = ({ nfd }) => {
-  if (nfd === undefined) return 0;
-  fsyncSync(nfd);
+const { NODEFS } = postgres.Module;
+NODEFS.stream_ops.fsync = ({ nfd, node }) => {
+  if (nfd === undefined) flush(NODEFS.realPath(node));
+  else fsyncSync(nfd);
   Atomics.add(syncs, 0, 1);
   return 0;
 };

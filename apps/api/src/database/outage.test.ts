@@ -13,7 +13,7 @@ beforeAll(async () => {
   proxy = await startProxy(postgres.port);
   api = await startTestServer({
     databaseUrl: postgres.url.replace(`:${postgres.port}`, `:${proxy.port}`),
-    intervalsMs: { queryTimeout: 1_500 },
+    intervalsMs: { queryTimeout: 2_500 },
   });
   await api.call('PUT', POLICY, { body: {} });
 });

@@ -1,20 +1,23 @@
 import type { LoggerService } from '@nestjs/common';
 import type { FastifyInstance } from 'fastify';
-import { pino, type Level, type Logger } from 'pino';
+import { pino, type DestinationStream, type Level, type Logger } from 'pino';
 import type { LogLevel } from '../settings/settings';
 
 /** Nest's account of its own start-up. */
 const FRAMEWORK_CONTEXTS =
   /^(Nest(Factory|Application)|InstanceLoader|Routes?r?(Resolver|Explorer)|WebSocketsController)$/;
 
-export function createLogger(level: LogLevel): Logger {
-  return pino({
-    level,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-    // An error's other fields may hold a URL with a password, or the arguments of a command.
-    serializers: { err: ({ name, message, stack }: Error) => ({ name, message, stack }) },
-  });
+export function createLogger(level: LogLevel, destination?: DestinationStream): Logger {
+  return pino(
+    {
+      level,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // An error's other fields may hold a URL with a password, or the arguments of a command.
+      serializers: { err: ({ name, message, stack }: Error) => ({ name, message, stack }) },
+    },
+    destination,
+  );
 }
 
 /** Sends Nest's `Logger` to pino. Nest passes the context last. */
