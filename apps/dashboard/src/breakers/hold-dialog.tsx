@@ -1,7 +1,8 @@
-import { Checkbox, Modal, NativeSelect, Text, TextInput } from '@mantine/core';
+import { Checkbox, NativeSelect, Text, TextInput } from '@mantine/core';
 import type { BreakerHold, CreateHold } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { call, servicePath } from '../api/client';
+import { Dialog } from '../layout/dialog';
 import { Form } from '../layout/form';
 import { useService } from '../shell/scope';
 
@@ -25,7 +26,7 @@ export function HoldDialog({
   const { rule, resource, state } = hold;
   const target = resource ?? `the resources of ${rule}`;
   return (
-    <Modal opened onClose={onClose} title={`Hold ${resource ?? rule} ${state}`}>
+    <Dialog onClose={onClose} title={`Hold ${resource ?? rule} ${state}`}>
       <Form
         submitLabel={`Hold ${state}`}
         color={state === 'open' ? 'red' : undefined}
@@ -61,6 +62,6 @@ export function HoldDialog({
           <Checkbox name="wholeRule" label={`Hold every resource that ${rule} matches`} />
         )}
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,13 +1,14 @@
-import { Modal, Table, Text } from '@mantine/core';
+import { Table, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { byName } from '../fleet/health';
+import { Dialog } from '../layout/dialog';
 import { NextProbe, StateBadge } from './breaker-state';
 import type { Tile } from './tiles';
 
 export function InstancesDialog({ tile, onClose }: { tile: Tile; onClose: () => void }): ReactNode {
   const { open, halfOpen, closed, instances } = tile;
   return (
-    <Modal opened onClose={onClose} size="xl" title={`${tile.resource} by instance`}>
+    <Dialog onClose={onClose} size="xl" title={`${tile.resource} by instance`}>
       <Text size="sm" c="dimmed" mb="xs">
         {open} open, {halfOpen} half-open, {closed} closed.
         {instances.length < open + halfOpen + closed &&
@@ -41,6 +42,6 @@ export function InstancesDialog({ tile, onClose }: { tile: Tile; onClose: () => 
           </Table.Tbody>
         </Table>
       </Table.ScrollContainer>
-    </Modal>
+    </Dialog>
   );
 }

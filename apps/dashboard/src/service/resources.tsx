@@ -1,4 +1,4 @@
-import { Anchor, Badge, Button, Group, NativeSelect } from '@mantine/core';
+import { Anchor, Badge, Button, Group, NativeSelect, Text } from '@mantine/core';
 import { OVERFLOW_RESOURCE, type ResourceStatus, type Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Hand, Plus, Route, SlidersHorizontal } from 'lucide-react';
@@ -82,7 +82,9 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
           aria-label={`Open ${rule}${refusing ? ', which is refusing' : ' for'} ${one.resource}`}
           renderRoot={toRules(canEdit ? { edit: rule } : { rule })}
         >
-          {rule}
+          <Text span inherit truncate lh="sm">
+            {rule}
+          </Text>
         </Button>
       )}
       {canEdit && matchable && (
@@ -90,12 +92,14 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
           size="compact-xs"
           variant="default"
           flex="none"
-          leftSection={<Plus size={12} />}
-          styles={{ section: { marginRight: 4 } }}
+
           aria-label={`Add a rule for ${one.resource}`}
           renderRoot={toRules({ new: one.resource })}
         >
-          Rule
+          <Plus size={12} />
+          <Text span inherit ml={4} visibleFrom="xs">
+            Rule
+          </Text>
         </Button>
       )}
     </Group>
@@ -122,7 +126,7 @@ export function Resources({ resources, rules }: Props): ReactNode {
     },
     {
       title: 'Rules',
-      width: { base: 160, sm: 230 },
+      width: { base: 175, sm: 230 },
       figure: true,
       cell: (one) => <RuleActions one={one} rules={rules} />,
     },

@@ -1,13 +1,14 @@
-import { Modal, PasswordInput } from '@mantine/core';
+import { PasswordInput } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
 import { call } from '../api/client';
+import { Dialog } from '../layout/dialog';
 import { Form } from '../layout/form';
 import { confirmed, NewPasswordInputs } from './new-password';
 
 export function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
-    <Modal opened onClose={onClose} title="Change password">
+    <Dialog onClose={onClose} title="Change password">
       <Form
         submitLabel="Change password"
         onSubmit={async (fields) => {
@@ -26,6 +27,6 @@ export function PasswordDialog({ onClose }: { onClose: () => void }): ReactNode 
         />
         <NewPasswordInputs label="New password" />
       </Form>
-    </Modal>
+    </Dialog>
   );
 }
