@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
 import base from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(base.compilerOptions.paths).map(([name, [path]]) => ({
@@ -7,12 +7,34 @@ const alias = Object.entries(base.compilerOptions.paths).map(([name, [path]]) =>
   replacement: fileURLToPath(new URL(path!, import.meta.url)),
 }));
 
+const packages = 'apps/e2e/src/packages/*.test.ts';
+
 export default defineConfig({
   resolve: { alias },
   test: {
-    include: ['{apps,libs}/**/*.test.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 50 } },
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'main',
+          include: ['{apps,libs}/**/*.test.ts'],
+          exclude: [...defaultExclude, packages],
+        },
+      },
+      {
+        // Last and by themselves: installing is heavy, and packing may rebuild dist/ under other tests.
+        extends: true,
+        test: {
+          name: 'packages',
+          include: [packages],
+          sequence: { groupOrder: 1 },
+          testTimeout: 420_000,
+          hookTimeout: 180_000,
+        },
+      },
+    ],
   },
 });
