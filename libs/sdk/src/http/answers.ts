@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { refusalStatus, type Decision } from '@spillway/engine';
+import { readField } from './read-field';
 
 const QUOTA_EXCEEDED = 'https://iana.org/assignments/http-problem-types#quota-exceeded';
 
@@ -46,8 +47,13 @@ export function setRateLimitHeaders(sink: HeaderSink, decision: Decision): void 
   const quota = Math.floor(limit * ((window * 1_000) / perMs));
   // Less 1 ms, since `resetMs` is itself rounded up and a whole minute should not read as 61 s.
   const reset = retryAfterSeconds(decision) ?? Math.max(1, Math.ceil((resetMs - 1) / 1_000));
-  sink.setHeader('RateLimit-Policy', `"${rule}";q=${quota};w=${window}`);
-  sink.setHeader('RateLimit', `"${rule}";r=${remaining}${reset < Infinity ? `;t=${reset}` : ''}`);
+  const setHeader = readField(sink, 'setHeader');
+  setHeader.call(sink, 'RateLimit-Policy', `"${rule}";q=${quota};w=${window}`);
+  setHeader.call(
+    sink,
+    'RateLimit',
+    `"${rule}";r=${remaining}${reset < Infinity ? `;t=${reset}` : ''}`,
+  );
 }
 
 export function setRetryAfter(sink: HeaderSink, decision: Decision): void {

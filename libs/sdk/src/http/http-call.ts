@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { AttributeSource, AttributeValue, EnterOptions, Permit } from '@spillway/engine';
+import { readField } from './read-field';
 import type { RouteName } from './route-names';
 
 /** One request under one `Spillway`. It is also its own `EnterOptions`, to allocate no other. */
@@ -34,7 +35,7 @@ export class HttpCall<Request> implements EnterOptions, AttributeSource {
     if (name === 'method') return this.method;
     if (name === 'ip') return this.framework.ip(this.request);
     if (name.startsWith('header.')) {
-      const value = this.message.headers[name.slice('header.'.length)];
+      const value = readField(this.message, 'headers')[name.slice('header.'.length)];
       return Array.isArray(value) ? value.join(', ') : value;
     }
     if (!name.startsWith('query.')) return undefined;

@@ -4,6 +4,7 @@ import type { Spillway } from '../spillway';
 import { refusalOf, setRateLimitHeaders, setRetryAfter } from './answers';
 import { HttpCall } from './http-call';
 import { checkHttpOptions, DEFAULT_PROBES, type HttpOptions } from './http-options';
+import { readField } from './read-field';
 import { onResponseEnd } from './response-end';
 import { RouteNames, type RouteName } from './route-names';
 
@@ -86,7 +87,7 @@ export class HttpGate<Request, Response> {
   #admit(request: Request, response: Response, proceed: Proceed, attributes?: Attributes): void {
     const message = this.framework.message(request);
     const reply = this.framework.reply(response);
-    if (message.socket.destroyed || reply.destroyed) return;
+    if (readField(message, 'socket').destroyed || readField(reply, 'destroyed')) return;
     let call = this.#calls.get(reply) as HttpCall<Request> | undefined;
     let answer: Permit | Promise<Permit>;
     try {
@@ -112,7 +113,7 @@ export class HttpGate<Request, Response> {
     message: IncomingMessage,
     reply: ServerResponse,
   ): HttpCall<Request> {
-    const method = message.method!;
+    const method = readField(message, 'method')!;
     const path = this.framework.path(request);
     const normalPath = normalizePath(path);
     const verb = method === 'HEAD' ? 'GET' : method;
@@ -142,7 +143,7 @@ export class HttpGate<Request, Response> {
     call.permit = permit;
     const reply = this.framework.reply(response);
     // Something else, such as a timeout, may have answered while this request waited.
-    const open = !reply.headersSent;
+    const open = !readField(reply, 'headersSent');
     if (open && this.options.headers !== false) setRateLimitHeaders(reply, permit);
     if (permit.allowed) proceed();
     else if (open)
@@ -164,8 +165,8 @@ export class HttpGate<Request, Response> {
   }
 
   #outcome(request: Request, response: Response, reply: ServerResponse): Outcome {
-    if (!reply.writableEnded) return 'cancelled';
-    const byStatus = reply.statusCode >= 500 ? 'failure' : 'success';
+    if (!readField(reply, 'writableEnded')) return 'cancelled';
+    const byStatus = readField(reply, 'statusCode') >= 500 ? 'failure' : 'success';
     try {
       return this.options.classify?.(request, response) ?? byStatus;
     } catch {

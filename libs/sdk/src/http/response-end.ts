@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { readField } from './read-field';
 
 const pipelined = new WeakMap<Socket, Set<() => void>>();
 
@@ -9,8 +10,8 @@ export function onResponseEnd(
   response: ServerResponse,
   ended: () => void,
 ): void {
-  if (response.socket !== null) {
-    response.on('close', ended);
+  if (readField(response, 'socket') !== null) {
+    readField(response, 'on').call(response, 'close', ended);
     return;
   }
   // A pipelined response that still waits for its turn is never told that the connection closed.
