@@ -47,7 +47,7 @@ export class FleetView {
 
   /** Waits, briefly, until the reports and changes that this replica has taken can be read. */
   async settle(): Promise<void> {
-    await Promise.all([this.ingest.flush(), ...this.loading]);
+    await Promise.all([this.ingest.settle(), ...this.loading]);
   }
 
   environments(caller: Principal): Environment[] {

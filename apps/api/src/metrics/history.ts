@@ -74,7 +74,7 @@ export class History {
     series: readonly string[],
     rangeMs: number,
   ): Promise<{ frame: Frame; spans: Span[] }> {
-    await this.ingest.flush();
+    await this.ingest.settle();
     const toMs = settledUntilMs(Date.now());
     const stepMs = stepFor(rangeMs);
     const fromMs = floorTo(toMs - rangeMs, stepMs);

@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { serviceId, type Report, type ServiceRef } from '@spillway/contracts';
+import { Burst } from './burst';
 import { Gate } from './gate';
 import { MetricLog } from './log/metric-log';
 import { Outbox } from './log/outbox';
@@ -9,7 +10,8 @@ import { Seconds } from './series/seconds';
 
 /** Instances report together, so a short wait lets most of a second be merged in one go. */
 const GATHER_MS = 80;
-const MAX_GATHERED = 250;
+/** Few enough that reports are garbage before the collector would have to move them. */
+const MAX_GATHERED = 64;
 
 /** Where instances' reports come in. */
 @Injectable()
@@ -20,6 +22,7 @@ export class Ingest {
   private counted = Promise.resolve();
 
   constructor(
+    private readonly burst: Burst,
     private readonly gate: Gate,
     private readonly presence: Presence,
     private readonly seconds: Seconds,
@@ -32,10 +35,17 @@ export class Ingest {
     const instance = `${service}/${bootId}`;
     const placement = this.gate.place(instance, report, Date.now());
     if (!placement) return;
+    this.burst.goesOn();
     this.presence.reported(ref, bootId, report);
     this.gathered.push({ service, instance, report, ...placement });
     if (this.gathered.length >= MAX_GATHERED) void this.flush();
     else this.timer ??= setTimeout(() => void this.flush(), GATHER_MS);
+  }
+
+  /** For readers: `flush`, once the reports of the newest second have stopped coming. */
+  async settle(): Promise<void> {
+    await this.burst.over();
+    await this.flush();
   }
 
   /** Resolves once every report received so far can be read on this replica. */

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { RedisConnection } from '../redis/redis-connection';
 import { Journal } from './archive/journal';
 import { Rollups } from './archive/rollups';
+import { Burst } from './burst';
 import { Gate } from './gate';
 import { History } from './history';
 import { Ingest } from './ingest';
@@ -25,6 +26,7 @@ import { Upkeep } from './upkeep';
         client ? new RedisLog(client) : new MemoryLog(),
     },
     { provide: Seconds, useFactory: () => new Seconds() },
+    Burst,
     Follower,
     Gate,
     History,

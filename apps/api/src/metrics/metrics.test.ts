@@ -13,6 +13,7 @@ import { servicePath, startTestServer } from '../../test/server';
 import { Database } from '../database/database';
 import { Journal } from './archive/journal';
 import { Rollups } from './archive/rollups';
+import { History } from './history';
 import { Ingest } from './ingest';
 import { Outbox } from './log/outbox';
 import { HOUR_MS, MINUTE_MS } from './series/time';
@@ -99,6 +100,14 @@ describe('by the second', () => {
     expect(await metrics('fresh')).toMatchObject({ summary: { admitted: 11 }, points: [] });
     clock.advance(1);
     expect(await admittedByStep('fresh')).toEqual([[clock.second(), 1]]);
+  });
+
+  test('a reader waits for a second whose reports are still coming in', async () => {
+    const clock = holdClock(600_300);
+    send('burst', 'a', report(0, clock.second(), admitted(1)));
+    setTimeout(() => send('burst', 'b', report(0, clock.second(), admitted(1))), 5);
+    const { points } = await api.get(History).traffic(ref('burst'), 60_000);
+    expect(points).toMatchObject([{ admitted: 2 }]);
   });
 
   test('the total leaves outbound calls out, and a resource has its own', async () => {

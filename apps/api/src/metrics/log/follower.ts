@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ReplicaId } from '../../replicas/replica-id';
 import { Journal } from '../archive/journal';
+import { Burst } from '../burst';
 import { Gate } from '../gate';
 import { unpackBatch } from '../series/batch';
 import { Seconds } from '../series/seconds';
@@ -26,6 +27,7 @@ export class Follower {
     private readonly journal: Journal,
     private readonly outbox: Outbox,
     private readonly seconds: Seconds,
+    private readonly burst: Burst,
     private readonly gate: Gate,
     private readonly replicaId: ReplicaId,
   ) {}
@@ -45,7 +47,7 @@ export class Follower {
 
   /** Never rejects: a failed read is taken up by the next call. */
   catchUp(): Promise<void> {
-    this.wanted = true;
+    this.wanted = this.log.isShared;
     return (this.reading ??= this.read()
       .catch(() => undefined)
       .finally(() => (this.reading = undefined)));
@@ -65,7 +67,9 @@ export class Follower {
       for (const { position, origin, serial, bytes } of entries) {
         this.position = position;
         const added = origin === this.replicaId.value && serial >= this.ownFromSerial;
-        if (!added) this.seconds.add(unpackBatch(bytes));
+        if (added) continue;
+        this.seconds.add(unpackBatch(bytes));
+        this.burst.goesOn();
       }
     }
   }

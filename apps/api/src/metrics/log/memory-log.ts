@@ -4,6 +4,7 @@ import { ParcelQueue } from './parcel-queue';
 /** The log of a replica that runs alone. */
 export class MemoryLog extends MetricLog {
   readonly name = 'memory';
+  readonly isShared = false;
   readonly isOpen = true;
   private readonly queue = new ParcelQueue<LogEntry>('Postgres');
 

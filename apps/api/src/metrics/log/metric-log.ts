@@ -17,6 +17,9 @@ export abstract class MetricLog {
   /** Positions in one kind of log mean nothing in another. */
   abstract readonly name: string;
 
+  /** Whether other replicas append to it. */
+  abstract readonly isShared: boolean;
+
   /** False while there is no connection, so that nothing can reach the log. */
   abstract readonly isOpen: boolean;
 

@@ -36,6 +36,7 @@ redis.call('SET', KEYS[2], ARGV[2], 'PX', ${SECONDS_KEPT_MS})`;
 /** The log that replicas share, as a Redis stream. */
 export class RedisLog extends MetricLog {
   readonly name = 'redis';
+  readonly isShared = true;
   private awaitingClaim = false;
 
   constructor(private readonly redis: Redis | Cluster) {
