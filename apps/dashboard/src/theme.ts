@@ -61,5 +61,9 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--mantine-color-yellow-text': '#8a5a00',
     '--mantine-color-yellow-light-color': '#7a4f00',
   },
-  dark: { '--canvas': 'var(--mantine-color-dark-8)', '--line': 'var(--mantine-color-dark-5)' },
+  dark: {
+    '--mantine-color-gray-light': 'var(--mantine-color-dark-5)',
+    '--canvas': 'var(--mantine-color-dark-8)',
+    '--line': 'var(--mantine-color-dark-5)',
+  },
 });
