@@ -1,23 +1,36 @@
 /**
- * Latency histograms. Bucket `i` holds values in (MIN × γ^(i-1), MIN × γ^i], so every instance uses
- * the same buckets, merging is addition, and any quantile is within (γ-1)/(γ+1), under 1%, of a
- * value that was recorded. The range is 1 µs to about an hour; values outside it go to the ends.
+ * Latency histograms. Bucket `i` holds values around MIN × γ^i, so every instance uses the same
+ * buckets, merging is addition, and any quantile is within 1% of a value that was recorded: 0.8% for
+ * half a bucket, and 0.2% for the table below. The range is 1 µs to 70 minutes; values outside it go
+ * to the ends.
  */
-const MIN_MS = 0.001;
-const GAMMA = 1.02;
-const PER_LOG = 1 / Math.log(GAMMA);
-export const HISTOGRAM_BUCKETS = 1_120;
+const MIN_EXPONENT = -10;
+const OCTAVES = 32;
+const MIN_MS = 2 ** MIN_EXPONENT;
+const GAMMA = 1.016;
+export const HISTOGRAM_BUCKETS = 1_400;
+
+// A logarithm would cost a tenth of a guarded call, so a float's leading bits index a table instead.
+const STEPS = 256;
+const float = new Float32Array(1);
+const floatBits = new Int32Array(float.buffer);
+const FIRST_STEP = (127 + MIN_EXPONENT) * STEPS;
+const BUCKET_OF_STEP = Uint16Array.from({ length: OCTAVES * STEPS }, (_, step) => {
+  const middle = 2 ** Math.floor(step / STEPS) * (1 + ((step % STEPS) + 0.5) / STEPS);
+  return Math.round(Math.log(middle) / Math.log(GAMMA));
+});
 
 /** A histogram as sent and stored: bucket, count, bucket, count, … with rising buckets. */
 export type PackedHistogram = number[];
 
 export function bucketOf(ms: number): number {
-  if (!(ms > MIN_MS)) return 0;
-  return Math.min(HISTOGRAM_BUCKETS - 1, Math.ceil(Math.log(ms * (1 / MIN_MS)) * PER_LOG));
+  float[0] = ms;
+  const step = (floatBits[0]! >> 15) - FIRST_STEP;
+  return BUCKET_OF_STEP[Math.max(0, Math.min(OCTAVES * STEPS - 1, step))]!;
 }
 
 export function bucketValueMs(bucket: number): number {
-  return (MIN_MS * 2 * GAMMA ** bucket) / (GAMMA + 1);
+  return MIN_MS * GAMMA ** bucket;
 }
 
 /** Packs counts that are indexed by bucket. */

@@ -167,7 +167,7 @@ export class Engine {
     options: CallOptions | undefined,
   ): Decision | Promise<Decision> {
     const call = this.begin(resource, 'inbound', attributes, options, false);
-    return call instanceof Call ? call.toJSON() : call.then((decided) => decided.toJSON());
+    return call instanceof Call ? call.decision : call.then((decided) => decided.decision);
   }
 
   private begin(

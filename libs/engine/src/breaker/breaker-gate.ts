@@ -4,6 +4,7 @@ import type { Outcome } from '../decision';
 import { Deadlines } from '../guard/deadlines';
 import type { ActiveHold } from '../layers';
 import type { Call } from '../pipeline/call';
+import { refusal } from '../pipeline/decisions';
 import { Gate, type Reservation } from '../pipeline/gate';
 import { Breaker, type BreakerState } from './breaker';
 import { breakerSettings, type BreakerSettings } from './settings';
@@ -65,13 +66,14 @@ export class BreakerGate extends Gate<BreakerRule> {
       // An operator's hold is the last layer, so it wins over shadow mode too.
       this.refused++;
       const waitMs = hold.expiresAtMs && hold.expiresAtMs - this.host.serverNowMs();
-      return call.refuse(this.name, 'breaker', waitMs);
+      return call.refuse(refusal(this.name, 'breaker', waitMs));
     }
     if (!hold) {
       const state = breaker.admit(call.nowMs);
       if (!state) {
         return (
-          this.tolerates() || call.refuse(this.name, 'breaker', breaker.nextProbeInMs(call.nowMs))
+          this.tolerates() ||
+          call.refuse(refusal(this.name, 'breaker', breaker.nextProbeInMs(call.nowMs)))
         );
       }
       call.keep(new Passage(this, breaker, state, call.nowMs));

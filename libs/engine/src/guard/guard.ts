@@ -113,5 +113,5 @@ export function runGuarded<T, F>(
   options: GuardOptions<T, F> | undefined,
 ): Promise<T | F> {
   if (call.allowed) return new Run(call, options).start(work);
-  return recover(new RefusedError(call.resource, call.toJSON()), options?.fallback);
+  return recover(new RefusedError(call.resource, call.decision), options?.fallback);
 }

@@ -3,6 +3,7 @@ import { Reading, type Counter, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
+import { rateDecision, refusal } from '../pipeline/decisions';
 import { Gate, type Reservation } from '../pipeline/gate';
 import { RateCounter } from '../rate/rate-counter';
 import type { ResourceStats } from '../stats/resource-stats';
@@ -101,7 +102,11 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   reserve(call: Call): boolean | Promise<boolean> {
     const key = this.keys.keyOf(call);
     if (key === undefined) {
-      return this.rule.onMissing === 'skip' || this.tolerates() || call.refuse(this.name, 'access');
+      return (
+        this.rule.onMissing === 'skip' ||
+        this.tolerates() ||
+        call.refuse(refusal(this.name, 'access'))
+      );
     }
     if (this.rule.queue && this.queue.has(key))
       return this.enqueue(call, key, this.queue.retryInMs(key));
@@ -216,7 +221,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   private afterWait(result: WaitResult, call: Call, key: string): boolean | Promise<boolean> {
     if (result === 'lifted') return true;
-    if (result === 'aborted') return call.refuse(this.name, 'aborted');
+    if (result === 'aborted') return call.refuse(refusal(this.name, 'aborted'));
     if (result === 'refused') return this.refuse(call, key, this.queue.retryInMs(key), 0);
     return this.answer(true, call, key, this.quotas.quotaOf(call), result);
   }
@@ -224,7 +229,11 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   private refuse(call: Call, key: string, waitMs: number, remaining: number): boolean {
     this.topKeys.add(key);
     if (this.tolerates()) return true;
-    return call.refuse(this.name, this.rule.kind, waitMs, this.quotas.quotaOf(call), remaining);
+    return call.refuse(
+      this.needsEnd
+        ? refusal(this.name, 'concurrency', waitMs, remaining)
+        : rateDecision(false, this.name, this.quotas.quotaOf(call), { remaining, waitMs }),
+    );
   }
 
   private laterDecision(
@@ -241,13 +250,11 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   private decision(
     allowed: boolean,
     key: string,
-    { limit, perMs }: Quota,
+    quota: Quota,
     reading: Reading,
     stats: ResourceStats,
   ): Decision {
     const { name: rule } = this;
-    const { remaining } = reading;
-    const resetMs = Math.ceil(reading.waitMs);
     this.countOutage(reading);
     if (allowed) {
       this.passed++;
@@ -257,9 +264,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
       this.topKeys.add(key);
       stats.refuse(rule, 'rate');
     }
-    const reason = allowed ? undefined : 'rate';
-    const retryAfterMs = allowed ? 0 : resetMs || undefined;
-    return { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs };
+    return rateDecision(allowed, rule, quota, reading);
   }
 
   private countOutage(reading: Reading): void {

@@ -1,5 +1,5 @@
 import { splitHttpResource, type Direction } from '@spillway/contracts';
-import type { Attributes, AttributeSource } from '../decision';
+import type { Attributes, EnterOptions } from '../decision';
 import { canonicalAddress, clientOf } from './address';
 import { normalizePath } from './path';
 
@@ -22,7 +22,7 @@ function textOf(value: unknown): string | undefined {
 }
 
 /** A resource and its attributes, each read only when a rule asks, in its one spelling. */
-export class Request {
+export class Request<Host extends Surroundings = Surroundings> {
   private path: string | undefined = undefined;
   private ip: string | undefined = undefined;
 
@@ -30,8 +30,8 @@ export class Request {
     readonly resource: string,
     readonly direction: Direction,
     protected attributes: Attributes | undefined,
-    private readonly source: AttributeSource | undefined,
-    private readonly surroundings: Surroundings,
+    readonly options: EnterOptions | undefined,
+    protected readonly host: Host,
   ) {}
 
   get(name: string): string | undefined {
@@ -55,7 +55,7 @@ export class Request {
   keyPart(name: string): string | undefined {
     const value = this.get(name);
     if (value === undefined) return undefined;
-    if (name === 'ip') return clientOf(value, this.surroundings.ipv6Prefix);
+    if (name === 'ip') return clientOf(value, this.host.ipv6Prefix);
     return name === 'method' && value === 'HEAD' ? 'GET' : value;
   }
 
@@ -67,7 +67,7 @@ export class Request {
 
   private given(name: string): string | undefined {
     return textOf(
-      this.attributes?.[name] ?? this.source?.attribute(name) ?? this.surroundings.labels[name],
+      this.attributes?.[name] ?? this.options?.source?.attribute(name) ?? this.host.labels[name],
     );
   }
 

@@ -1,6 +1,7 @@
 import type { AccessRule } from '@spillway/contracts';
 import { compileMatches, type Matcher } from '../match/compile-match';
 import type { Call } from './call';
+import { refusal } from './decisions';
 import { Gate } from './gate';
 
 export class AccessGate extends Gate<AccessRule> {
@@ -14,7 +15,7 @@ export class AccessGate extends Gate<AccessRule> {
   }
 
   reserve(call: Call): boolean {
-    if (!this.permits(call)) return this.tolerates() || call.refuse(this.name, 'access');
+    if (!this.permits(call)) return this.tolerates() || call.refuse(refusal(this.name, 'access'));
     this.passed++;
     return true;
   }

@@ -11,6 +11,7 @@ import type {
 } from '../decision';
 import type { Deadlines } from '../guard/deadlines';
 import { Request, type Surroundings } from '../match/request';
+import { ALLOWED, rateDecision, refusal } from './decisions';
 import { ResourceStats } from '../stats/resource-stats';
 import type { Gate, Reservation } from './gate';
 import type { Plan } from './plans';
@@ -26,15 +27,8 @@ const UNREPORTED = new ResourceStats();
 type Stage = 'deciding' | 'running' | 'concluded' | 'ended';
 
 /** One request on its way through the pipeline, and afterwards its permit. */
-export class Call extends Request implements Permit {
-  allowed = false;
-  rule: string | undefined = undefined;
-  reason: RefusalReason | undefined = undefined;
-  remaining: number | undefined = undefined;
-  retryAfterMs: number | undefined = undefined;
-  limit: number | undefined = undefined;
-  perMs: number | undefined = undefined;
-  resetMs: number | undefined = undefined;
+export class Call extends Request<CallHost> implements Permit {
+  decision: Decision = ALLOWED;
   /** The time of the decision. A gate that has waited moves it on. */
   nowMs: number;
   /** Those of the breaker with the shortest timeout. */
@@ -47,15 +41,47 @@ export class Call extends Request implements Permit {
     resource: string,
     direction: Direction,
     attributes: Attributes | undefined,
-    readonly options: EnterOptions | undefined,
+    options: EnterOptions | undefined,
     private readonly hasEnd: boolean,
-    private readonly host: CallHost,
+    host: CallHost,
   ) {
-    super(resource, direction, attributes, options?.source, host);
+    super(resource, direction, attributes, options, host);
     this.nowMs = host.clock.now();
   }
 
-  /** Runs the pipeline. Either way the answer is in this call's own fields. */
+  get allowed(): Decision['allowed'] {
+    return this.decision.allowed;
+  }
+
+  get rule(): Decision['rule'] {
+    return this.decision.rule;
+  }
+
+  get reason(): Decision['reason'] {
+    return this.decision.reason;
+  }
+
+  get remaining(): Decision['remaining'] {
+    return this.decision.remaining;
+  }
+
+  get retryAfterMs(): Decision['retryAfterMs'] {
+    return this.decision.retryAfterMs;
+  }
+
+  get limit(): Decision['limit'] {
+    return this.decision.limit;
+  }
+
+  get perMs(): Decision['perMs'] {
+    return this.decision.perMs;
+  }
+
+  get resetMs(): Decision['resetMs'] {
+    return this.decision.resetMs;
+  }
+
+  /** Runs the pipeline. Either way the answer is in `decision`. */
   decide(): this | Promise<this> {
     return this.pass(this.plan.gatesFor(this), 0, false);
   }
@@ -78,29 +104,13 @@ export class Call extends Request implements Permit {
 
   /** Notes a rate rule's answer, if it is the tightest so far. */
   note(rule: string, quota: Quota, reading: Reading): void {
-    if (this.remaining !== undefined && this.remaining <= reading.remaining) return;
-    this.rule = rule;
-    this.remaining = reading.remaining;
-    this.limit = quota.limit;
-    this.perMs = quota.perMs;
-    this.resetMs = Math.ceil(reading.waitMs);
+    const { allowed, remaining = Infinity } = this.decision;
+    if (allowed && reading.remaining < remaining)
+      this.decision = rateDecision(true, rule, quota, reading);
   }
 
-  refuse(
-    rule: string,
-    reason: RefusalReason,
-    waitMs = 0,
-    quota?: Quota,
-    remaining?: number,
-  ): false {
-    this.rule = rule;
-    this.reason = reason;
-    this.remaining = remaining;
-    this.retryAfterMs = waitMs > 0 ? Math.ceil(waitMs) : undefined;
-    const rate = reason === 'rate' ? quota : undefined;
-    this.limit = rate?.limit;
-    this.perMs = rate?.perMs;
-    this.resetMs = rate && this.retryAfterMs;
+  refuse(decision: Decision): false {
+    this.decision = decision;
     return false;
   }
 
@@ -129,8 +139,7 @@ export class Call extends Request implements Permit {
   }
 
   toJSON(): Decision {
-    const { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs } = this;
-    return { allowed, rule, reason, remaining, retryAfterMs, limit, perMs, resetMs };
+    return this.decision;
   }
 
   private get stats(): ResourceStats {
@@ -149,6 +158,7 @@ export class Call extends Request implements Permit {
         verdict = (gate.matches !== undefined && !gate.matches(this)) || gate.reserve(this);
       } catch (error) {
         // An attribute's getter threw. Nothing may stay reserved for a call that will not happen.
+        this.decision = refusal(gate.name, 'aborted');
         this.undo();
         throw error;
       }
@@ -173,8 +183,6 @@ export class Call extends Request implements Permit {
   private admit(): this {
     if (this.stage !== 'deciding') return this;
     const { stats } = this;
-    this.allowed = true;
-    this.retryAfterMs = 0;
     this.stage = this.hasEnd ? 'running' : 'ended';
     stats.admitted++;
     if (this.hasEnd) stats.inFlight++;
@@ -190,7 +198,6 @@ export class Call extends Request implements Permit {
 
   private undo(): void {
     const { stage, stats } = this;
-    this.allowed = false;
     this.stage = 'ended';
     if (stage === 'ended') return;
     if (stage !== 'deciding') {
