@@ -2,12 +2,14 @@
 export const LIMITS = {
   policyBytes: 2 * 1024 * 1024,
   rules: 1_000,
+  features: 1_000,
   overrideValues: 10_000,
   /** Live keys on one instance, unless its `maxKeys` setting says otherwise. */
   keys: 1_000_000,
   /** Resources that one instance, or one service, reports by name. */
   resources: 2_000,
   resourceNameLength: 200,
+  servicesAtOnce: 500,
   queueSize: 100_000,
   minWindowMs: 10,
   maxDurationMs: 366 * 86_400_000,

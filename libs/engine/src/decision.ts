@@ -15,6 +15,7 @@ export type RefusalReason =
   | 'rate'
   | 'concurrency'
   | 'breaker'
+  | 'degraded'
   /** The caller's signal fired while the call was waiting in a queue. */
   | 'aborted';
 

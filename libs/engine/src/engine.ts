@@ -1,8 +1,8 @@
 import {
   LIMITS,
   type Direction,
-  type LiveState,
-  type Policy,
+  type FeatureValue,
+  type Preset,
   type TrafficReport,
 } from '@spillway/contracts';
 import { systemClock, type Clock, type Timer } from './clock';
@@ -15,10 +15,11 @@ import type {
   GuardOptions,
   Permit,
 } from './decision';
+import { Features } from './degradation/features';
 import { runGuarded, type Guarded } from './guard/guard';
-import { resolveLayers } from './layers';
+import { resolveLayers, type Layers } from './layers';
 import type { Route } from './match/match-index';
-import { DEFAULT_IPV6_PREFIX } from './match/request';
+import { DEFAULT_IPV6_PREFIX, Request } from './match/request';
 import { Call } from './pipeline/call';
 import { Gates } from './pipeline/gates';
 import { Plan, Plans } from './pipeline/plans';
@@ -35,9 +36,7 @@ export interface EngineOptions {
   shared?: SharedCounters;
 }
 
-export interface EngineContent {
-  policy: Policy;
-  live?: readonly LiveState[];
+export interface EngineContent extends Layers {
   keySecret?: string;
 }
 
@@ -52,6 +51,8 @@ export class Engine {
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
+  private presets: readonly Preset[] = [];
+  private features: Features | undefined = undefined;
   private serverOffsetMs: number | undefined = undefined;
   private expiry: Timer | undefined = undefined;
   private readonly sweeper: Timer;
@@ -74,12 +75,19 @@ export class Engine {
     return this.gates.ruleSet.routes;
   }
 
+  /** The degradation level in force; 0 is normal. */
+  get level(): number {
+    return this.presets.at(-1)?.level ?? 0;
+  }
+
   /** Takes a validated policy. A rule that is the same object as last time is not compiled again. */
   apply(content: EngineContent): void {
     this.content = content;
     this.keySecret = content.keySecret ?? this.keySecret;
-    const resolved = resolveLayers(content.policy, content.live ?? [], this.serverNowMs());
+    const resolved = resolveLayers(content, this.serverNowMs());
     this.gates.apply(resolved);
+    this.presets = resolved.presets;
+    this.features = undefined;
     this.lastResource = undefined;
     this.expiry?.cancel();
     this.expiry = undefined;
@@ -134,6 +142,16 @@ export class Engine {
     } catch (error) {
       return Promise.reject(error);
     }
+  }
+
+  /** A feature's value for a request at the current level; undefined when the policy has none. */
+  feature(name: string, attributes?: Attributes): FeatureValue | undefined {
+    this.features ??= new Features(this.content.policy, this.presets);
+    const resource = String(attributes?.resource ?? '');
+    return this.features.valueOf(
+      name,
+      new Request(resource, 'inbound', attributes, undefined, this),
+    );
   }
 
   /** What happened since the last call. */

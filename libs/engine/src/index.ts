@@ -5,7 +5,7 @@ export { Quota, Reading } from './counter';
 export * from './decision';
 export { Engine, type EngineContent, type EngineOptions } from './engine';
 export { RefusedError, TimeoutError } from './guard/errors';
-export { resolveLayers } from './layers';
+export { resolveLayers, type Layers, type Resolved } from './layers';
 export { counterId, publicKeyFor, quotaFor } from './limit/lookup';
 export { ManualClock } from './manual-clock';
 export { detach } from './match/detach';

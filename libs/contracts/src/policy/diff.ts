@@ -44,5 +44,11 @@ function diffSection<T extends { name: string }>(
 
 /** What differs between two policies, item by item. Order within a section is not a difference. */
 export function diffPolicies(before: Policy | null, after: Policy | null): PolicyChange[] {
-  return diffSection('rules', before?.rules, after?.rules, resettingFields);
+  const features = (policy: Policy | null): { name: string; value: unknown }[] =>
+    Object.entries(policy?.features ?? {}).map(([name, value]) => ({ name, value }));
+  return [
+    ...diffSection('rules', before?.rules, after?.rules, resettingFields),
+    ...diffSection('features', features(before), features(after)),
+    ...diffSection('presets', before?.presets, after?.presets),
+  ];
 }

@@ -2,10 +2,12 @@ import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { fieldIssue, type FieldIssue } from './policy-error';
 
-const MAX_ISSUES = 50;
+export const MAX_ISSUES = 50;
 
 /** Fields of the policy format that this version cannot enforce. Ignoring one would mislead. */
-const NOT_BUILT = new Set(['features', 'presets', 'experiments', 'sla', 'schedules', 'warmUp']);
+const NOT_BUILT = new Set(['experiments', 'sla', 'schedules', 'warmUp']);
+
+const RESETTING = new Set(['name', 'kind', 'algorithm', 'scope', 'by', 'per', 'window']);
 
 function child(value: unknown, step: PropertyKey): unknown {
   return (value as Record<PropertyKey, unknown> | null | undefined)?.[step];
@@ -18,7 +20,7 @@ function knownFields(schema: z.core.$ZodType, value: unknown, path: PropertyKey[
     const option = schema.options.find(
       (option) =>
         option instanceof z.ZodObject &&
-        z.safeParse(option.shape.kind, child(value, 'kind')).success,
+        z.safeParse(option.shape.kind ?? z.unknown(), child(value, 'kind')).success,
     );
     return option ? knownFields(option, value, path) : [];
   }
@@ -34,6 +36,9 @@ function knownFields(schema: z.core.$ZodType, value: unknown, path: PropertyKey[
 function unknownField(name: string, known: string[]): string {
   if (NOT_BUILT.has(name)) return `"${name}" is not supported by this version of Spillway`;
   const typed = name.slice(0, 40);
+  if (!known.includes('name') && known.includes('burst') && RESETTING.has(name)) {
+    return `"${name}" cannot be changed here, because that would start the rule afresh`;
+  }
   if (known.length === 0) return `unknown field "${typed}"`;
   const nearest = known.find((field) => field.toLowerCase() === typed.toLowerCase());
   const guess = nearest ?? closest(typed, known);

@@ -15,7 +15,7 @@ import { fieldIssue, PolicyError, type FieldIssue } from './policy-error';
 import type { Rule } from './rule';
 import { checkPolicySize, validatePolicy, validateRule, type ValidateOptions } from './validate';
 
-const MATCH_FIELDS = new Set<unknown>(['match', 'except', 'only', 'refuse', 'when']);
+const MATCH_FIELDS = new Set<unknown>(['match', 'except', 'only', 'refuse']);
 
 /** Attributes are text: `version: 1.10` and `user: 007` must not become 1.1 and 7. */
 function keepMatchValuesAsWritten(document: Document): void {

@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import { LIMITS } from '../limits';
-import { explainIssues } from './explain-issues';
-import { policySchema, type Policy } from './policy';
+import { crossCheck } from './cross-check';
+import { explainIssues, MAX_ISSUES } from './explain-issues';
+import { policyShapeSchema, type Policy } from './policy';
 import { fieldIssue, PolicyError, type FieldIssue } from './policy-error';
 import { ruleSchema, type Rule } from './rule';
 
@@ -18,7 +19,7 @@ export function validateWith<T>(schema: z.ZodType<T>, value: unknown): T {
 }
 
 function refuseAny(issues: FieldIssue[]): void {
-  if (issues.length > 0) throw new PolicyError(issues);
+  if (issues.length > 0) throw new PolicyError(issues.slice(0, MAX_ISSUES));
 }
 
 function scopeIssues(rule: Rule, path: PropertyKey[]): FieldIssue[] {
@@ -43,7 +44,8 @@ export function validatePolicy(value: unknown, { forService }: ValidateOptions =
       fieldIssue(['rules'], `${rules.length} rules are past the limit of ${LIMITS.rules}`),
     ]);
   }
-  const policy = validateWith(policySchema, value);
+  const policy = validateWith(policyShapeSchema, value);
+  refuseAny([...crossCheck(policy)]);
   checkPolicySize(JSON.stringify(policy));
   if (forService === undefined) return policy;
   const issues = (policy.rules ?? []).flatMap((rule, index) => scopeIssues(rule, ['rules', index]));

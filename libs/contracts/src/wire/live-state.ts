@@ -11,13 +11,22 @@ export type BreakerHold = z.infer<typeof breakerHoldSchema>;
 /** What one piece of live state changes. */
 export const livePatchSchema = z.object({
   hold: breakerHoldSchema.optional(),
+  /** The level decides what is in force, so renaming a preset in an incident changes nothing. */
+  degradation: z
+    .object({
+      preset: z.string(),
+      level: z.int().min(0),
+      /** True when a trigger activated it, and a calm spell will end it. */
+      automatic: z.boolean(),
+    })
+    .optional(),
 });
 export type LivePatch = z.infer<typeof livePatchSchema>;
 
 /** Something done during an incident. It is kept outside the policy, so no save undoes it. */
 export const liveStateSchema = z.object({
   id: z.string(),
-  /** `hold`. An SDK ignores the parts of a patch that it does not know. */
+  /** `hold` or `degradation`. An SDK ignores the parts of a patch that it does not know. */
   kind: z.string(),
   owner: z.string(),
   reason: z.string(),

@@ -1,8 +1,8 @@
-import type { BreakerReport, BreakerRule } from '@spillway/contracts';
+import { durationMs, type BreakerReport, type BreakerRule } from '@spillway/contracts';
 import type { Clock } from '../clock';
 import type { Outcome } from '../decision';
 import { Deadlines } from '../guard/deadlines';
-import type { ActiveHold } from '../layers';
+import type { ActiveHold, Variants } from '../layers';
 import type { Call } from '../pipeline/call';
 import { refusal } from '../pipeline/decisions';
 import { Gate, type Reservation } from '../pipeline/gate';
@@ -37,7 +37,8 @@ export class BreakerGate extends Gate<BreakerRule> {
   readonly needsEnd = true;
   holds: readonly ActiveHold[] = [];
   private settings!: BreakerSettings;
-  private deadlines: Deadlines | undefined = undefined;
+  /** For each version of the rule. */
+  private deadlines: (Deadlines | undefined)[] = [];
   private latest: Breaker | undefined = undefined;
   private readonly breakers = new Map<string, Breaker>();
 
@@ -48,14 +49,15 @@ export class BreakerGate extends Gate<BreakerRule> {
     super(rule);
   }
 
-  override update(rule: BreakerRule): void {
-    super.update(rule);
+  override update(rule: BreakerRule, variants?: Variants<BreakerRule>): void {
+    super.update(rule, variants);
     this.settings = breakerSettings(rule);
     for (const breaker of this.breakers.values()) breaker.settings = this.settings;
-    const timed = rule.timeout !== undefined && !this.shadow;
-    this.deadlines = timed
-      ? new Deadlines(this.name, this.settings.timeoutMs, this.host.clock)
-      : undefined;
+    this.deadlines = this.versions.map(({ timeout, mode }) =>
+      timeout && mode !== 'shadow'
+        ? new Deadlines(this.name, durationMs(timeout), this.host.clock)
+        : undefined,
+    );
   }
 
   reserve(call: Call): boolean {
@@ -72,14 +74,14 @@ export class BreakerGate extends Gate<BreakerRule> {
       const state = breaker.admit(call.nowMs);
       if (!state) {
         return (
-          this.tolerates() ||
+          this.tolerates(call) ||
           call.refuse(refusal(this.name, 'breaker', breaker.nextProbeInMs(call.nowMs)))
         );
       }
       call.keep(new Passage(this, breaker, state, call.nowMs));
     }
     this.passed++;
-    const { deadlines } = this;
+    const deadlines = this.deadlines[this.versionOf(call)];
     if (deadlines && !(call.deadlines && call.deadlines.timeoutMs <= deadlines.timeoutMs)) {
       call.deadlines = deadlines;
     }
@@ -88,7 +90,7 @@ export class BreakerGate extends Gate<BreakerRule> {
 
   drainBreakers(nowMs: number): BreakerReport[] {
     this.latest = undefined;
-    if (this.rule.mode === 'off') return [];
+    if (this.off) return [];
     return [...this.breakers].map(([resource, breaker]) => {
       const state = breaker.current(nowMs);
       const hold = this.holdOn(resource);

@@ -1,6 +1,7 @@
 import { durationMs, RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
 import { Reading, type Counter, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
+import type { Variants } from '../layers';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
 import { rateDecision, refusal } from '../pipeline/decisions';
@@ -50,7 +51,8 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   plain = false;
   private plainBy: string | undefined = undefined;
   private keys!: KeyMaker;
-  private quotas!: Quotas;
+  /** For each version of the rule. */
+  private quotas: Quotas[] = [];
   private readonly counter: Counter;
   private readonly queue: WaitQueue;
   private readonly topKeys = new TopKeys();
@@ -70,16 +72,17 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.queue = new WaitQueue(this, host.clock);
   }
 
-  override update(rule: LimitRule): void {
-    super.update(rule);
+  override update(rule: LimitRule, variants?: Variants<LimitRule>): void {
+    super.update(rule, variants);
     this.keys = new KeyMaker(rule);
-    this.quotas = new Quotas(rule);
+    this.quotas = this.versions.map((version) => new Quotas(version));
     const { by } = this.keys;
     const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
     const extras = this.matches ?? rule.queue ?? rule.overrides;
-    this.plain = simpleKey && !extras && !this.shadow && rule.limit > 0;
+    this.plain = simpleKey && !extras && rule.mode !== 'shadow' && rule.limit > 0;
     this.plainBy = by[0];
-    if (this.shadow || rule.mode === 'off') this.queue.finishAll('lifted');
+    if (this.versions.every(({ mode = 'enforce' }) => mode !== 'enforce'))
+      this.queue.finishAll('lifted');
     this.queue.wakeAll();
   }
 
@@ -92,7 +95,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     if (typeof key !== 'string' || (this.plainBy !== undefined && !isPlainKey(key)))
       return undefined;
     const { reading } = this;
-    const quota = this.quotas.base;
+    const quota = this.quotas[0]!.base;
     const verdict = this.takeOne(key, quota, reading);
     if (verdict === true || verdict === false)
       return this.decision(verdict, key, quota, reading, stats);
@@ -104,29 +107,29 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     if (key === undefined) {
       return (
         this.rule.onMissing === 'skip' ||
-        this.tolerates() ||
+        this.tolerates(call) ||
         call.refuse(refusal(this.name, 'access'))
       );
     }
-    if (this.rule.queue && this.queue.has(key))
+    if (this.ruleFor(call).queue && this.queue.has(key))
       return this.enqueue(call, key, this.queue.retryInMs(key));
     const { reading } = this;
-    const quota = this.quotas.quotaOf(call);
+    const quota = this.quotaOf(call);
     const verdict = this.take(call, key, quota, call.nowMs, reading);
     if (verdict === true || verdict === false)
       return this.answer(verdict, call, key, quota, reading);
     this.reading = new Reading();
     const answer = verdict.then((admitted) => this.answer(admitted, call, key, quota, reading));
     // A rule in shadow mode delays nobody.
-    return this.shadow || answer;
+    return this.shadows(call) || answer;
   }
 
   attempt(call: Call, key: string, out: Reading): boolean | Promise<boolean> {
-    return this.take(call, key, this.quotas.quotaOf(call), this.host.clock.now(), out);
+    return this.take(call, key, this.quotaOf(call), this.host.clock.now(), out);
   }
 
   undo(call: Call, key: string, { receipt }: Reading): void {
-    const quota = this.quotas.quotaOf(call);
+    const quota = this.quotaOf(call);
     this.counter.give(key, quota, this.costOf(call), this.host.clock.now(), receipt);
   }
 
@@ -166,6 +169,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     return this.counter.take(key, quota, 1, this.host.clock.now(), out);
   }
 
+  private quotaOf(call: Call): Quota {
+    return this.quotas[this.versionOf(call)]!.quotaOf(call);
+  }
+
   private costOf(call: Call): number {
     return this.needsEnd ? 1 : (call.options?.cost ?? 1);
   }
@@ -198,18 +205,18 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.countOutage(reading);
     if (admitted) {
       call.keep(new Debit(this, key, quota, this.costOf(call), reading.receipt));
-      if (!this.needsEnd && !this.shadow) call.note(this.name, quota, reading);
+      if (!this.needsEnd && !this.shadows(call)) call.note(this.name, quota, reading);
       return true;
     }
-    const waits = this.rule.queue && !this.shadow && this.canEverPass(call, quota);
+    const waits = this.ruleFor(call).queue && !this.shadows(call) && this.canEverPass(call, quota);
     if (waits) return this.enqueue(call, key, reading.waitMs);
     return this.refuse(call, key, reading.waitMs, reading.remaining);
   }
 
   private enqueue(call: Call, key: string, retryInMs: number): boolean | Promise<boolean> {
-    const { maxWait, size = RULE_DEFAULTS.queueSize } = this.rule.queue!;
+    const { maxWait, size = RULE_DEFAULTS.queueSize } = this.ruleFor(call).queue!;
     const maxWaitMs = durationMs(maxWait);
-    const quota = this.quotas.quotaOf(call);
+    const quota = this.quotaOf(call);
     const paced = this.rule.kind === 'rate' && !this.rule.algorithm?.endsWith('window');
     const turnInMs = retryInMs + (paced ? this.queue.ahead(call, key) / quota.ratePerMs : 0);
     const hopeless = !this.canEverPass(call, quota) || (!this.needsEnd && turnInMs > maxWaitMs);
@@ -223,16 +230,16 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     if (result === 'lifted') return true;
     if (result === 'aborted') return call.refuse(refusal(this.name, 'aborted'));
     if (result === 'refused') return this.refuse(call, key, this.queue.retryInMs(key), 0);
-    return this.answer(true, call, key, this.quotas.quotaOf(call), result);
+    return this.answer(true, call, key, this.quotaOf(call), result);
   }
 
   private refuse(call: Call, key: string, waitMs: number, remaining: number): boolean {
     this.topKeys.add(key);
-    if (this.tolerates()) return true;
+    if (this.tolerates(call)) return true;
     return call.refuse(
       this.needsEnd
         ? refusal(this.name, 'concurrency', waitMs, remaining)
-        : rateDecision(false, this.name, this.quotas.quotaOf(call), { remaining, waitMs }),
+        : rateDecision(false, this.name, this.quotaOf(call), { remaining, waitMs }),
     );
   }
 

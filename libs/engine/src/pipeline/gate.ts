@@ -1,8 +1,11 @@
 import { splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
 import type { Outcome } from '../decision';
+import type { Variants } from '../layers';
 import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
 import { areLiterals, routesOf, type Route } from '../match/match-index';
+import type { Request } from '../match/request';
 import type { Call } from './call';
+import type { Stage } from './order';
 
 /** What a gate has set aside for one call. Each method is called at most once. */
 export interface Reservation {
@@ -21,7 +24,9 @@ export abstract class Gate<R extends Rule = Rule> {
   readonly name: string;
   /** Its place in the pipeline. */
   order = 0;
-  shadow = false;
+  /** The rule as it holds for each set of presets that can spare a request. Mostly just one. */
+  versions: readonly R[] = [];
+  private spared: readonly Matcher[] = [];
   /** Resources that it is confined to by name. That part of `match` needs no test for them. */
   resources: readonly string[] | undefined = undefined;
   routes: readonly Route[] = [];
@@ -38,10 +43,19 @@ export abstract class Gate<R extends Rule = Rule> {
     this.name = rule.name;
   }
 
+  get off(): boolean {
+    return this.versions.every(({ mode }) => mode === 'off');
+  }
+
+  get stage(): Stage {
+    return this.rule.kind;
+  }
+
   /** Called before first use, and after each edit. */
-  update(rule: R): void {
+  update(rule: R, variants?: Variants<R>): void {
     this.rule = rule;
-    this.shadow = rule.mode === 'shadow';
+    this.versions = variants?.rules ?? [rule];
+    this.spared = variants?.excepts.map(compileMatches) ?? [];
     const { resource, ...others } = rule.match ?? {};
     const names = textValues(resource);
     const byName = areLiterals(names) && !names.some(splitHttpResource);
@@ -51,8 +65,12 @@ export abstract class Gate<R extends Rule = Rule> {
       rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
     const match = byName ? others : (rule.match ?? {});
     const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
-    const excluded = rule.except && compileMatches(rule.except);
-    this.matches = excluded ? (call) => (!included || included(call)) && !excluded(call) : included;
+    const exclusions: Matcher[] = rule.except ? [compileMatches(rule.except)] : [];
+    if (variants) exclusions.push((request) => this.ruleFor(request).mode === 'off');
+    this.matches =
+      exclusions.length > 0
+        ? (call) => (!included || included(call)) && !exclusions.some((excluded) => excluded(call))
+        : included;
   }
 
   /** Lets the call through, having added any reservation to it, or refuses it through `Call.refuse`. */
@@ -70,10 +88,28 @@ export abstract class Gate<R extends Rule = Rule> {
     return { rule: this.name, passed, refused, shadowed, ...state };
   }
 
+  /** The request's index in `versions`. */
+  protected versionOf(request: Request): number {
+    let version = 0;
+    for (let bit = 0; bit < this.spared.length; bit++) {
+      if (this.spared[bit]!(request)) version |= 1 << bit;
+    }
+    return version;
+  }
+
+  protected ruleFor(request: Request): R {
+    return this.versions[this.versionOf(request)]!;
+  }
+
+  protected shadows(request: Request): boolean {
+    return this.ruleFor(request).mode === 'shadow';
+  }
+
   /** Counts a request that this rule objects to. True when shadow mode lets it through anyway. */
-  protected tolerates(): boolean {
-    if (this.shadow) this.shadowed++;
+  protected tolerates(request: Request): boolean {
+    const shadow = this.shadows(request);
+    if (shadow) this.shadowed++;
     else this.refused++;
-    return this.shadow;
+    return shadow;
   }
 }

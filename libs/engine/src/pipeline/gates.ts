@@ -1,5 +1,6 @@
-import { ruleIdentity, type Rule, type TrafficReport } from '@spillway/contracts';
+import { presetRuleName, ruleIdentity, type Rule, type TrafficReport } from '@spillway/contracts';
 import { BreakerGate } from '../breaker/breaker-gate';
+import { PresetGate, refusesAnything } from '../degradation/preset-gate';
 import type { Resolved } from '../layers';
 import { LimitGate } from '../limit/limit-gate';
 import type { CounterHost } from '../limit/make-counter';
@@ -28,17 +29,23 @@ export class Gates {
     return (this.arranged ??= new RuleSet([...this.byName.values()]));
   }
 
-  apply({ rules, holds }: Resolved): void {
+  apply({ rules, variants, presets, degradedUntilMs, holds }: Resolved): void {
     const next = new Map<string, Gate>();
     for (const rule of rules) {
       let gate = this.byName.get(rule.name);
-      if (gate?.rule !== rule) {
+      if (gate?.rule !== rule || variants.has(rule.name)) {
         if (!gate || ruleIdentity(gate.rule) !== ruleIdentity(rule))
           gate = makeGate(rule, this.host);
-        gate.update(rule);
+        gate.update(rule, variants.get(rule.name));
       }
       if (gate instanceof BreakerGate) gate.holds = holds.filter((hold) => hold.rule === rule.name);
       next.set(rule.name, gate);
+    }
+    const leftMs = (): number => (degradedUntilMs ? degradedUntilMs - this.host.serverNowMs() : 0);
+    for (const preset of presets.filter(refusesAnything)) {
+      const known = this.byName.get(presetRuleName(preset));
+      const gate = known instanceof PresetGate ? known : new PresetGate(preset);
+      next.set(gate.name, gate.follow(preset, leftMs));
     }
     for (const gate of this.byName.values()) {
       if (next.get(gate.name) !== gate) gate.close?.(!next.has(gate.name));

@@ -26,9 +26,7 @@ export class RuleSet {
   private readonly everywhere: Gate[] = [];
 
   constructor(gates: readonly Gate[]) {
-    const active = gates
-      .filter(({ rule }) => rule.mode !== 'off')
-      .sort((a, b) => rankOf(a.rule) - rankOf(b.rule));
+    const active = gates.filter((gate) => !gate.off).sort((a, b) => rankOf(a) - rankOf(b));
     for (const [order, gate] of active.entries()) {
       gate.order = order;
       if (gate.resources) for (const name of gate.resources) append(this.byResource, name, gate);
