@@ -120,7 +120,7 @@ export function AuditPage(): ReactElement {
           />
           <Select
             aria-label="Filter by environment"
-            flex="0 1 170px"
+            flex="1 1 170px"
             data={[{ value: '', label: 'All environments' }, ...names]}
             value={environment ?? ''}
             onChange={filter('environment')}
@@ -128,7 +128,7 @@ export function AuditPage(): ReactElement {
           <SearchBox narrow label="Service name" value={service} onChange={filter('service')} />
           <Select
             aria-label="Filter by time"
-            flex="0 1 140px"
+            flex="1 1 140px"
             data={SPANS}
             value={since ?? ''}
             onChange={filter('since')}

@@ -21,7 +21,7 @@ export function SearchBox({ label, narrow, value = '', onChange }: Props): React
       placeholder={label}
       leftSection={<Search size={16} />}
       maxLength={200}
-      flex={narrow ? '0 1 170px' : '1 1 220px'}
+      flex={narrow ? '1 1 140px' : '8 1 220px'}
       value={typed ?? value}
       onChange={({ target }) => {
         setTyped(target.value);

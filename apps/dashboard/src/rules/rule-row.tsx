@@ -17,6 +17,7 @@ import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
 import { describeRule } from './describe-rule';
 import { KINDS } from './kinds';
+import { ModeBadge } from './mode-badge';
 import { RuleUse } from './rule-use';
 
 /** A rule's name and sentence, its live use, and what can be done to it. */
@@ -45,8 +46,7 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
             <Text size="xs" c="dimmed">
               {label}
             </Text>
-            {mode === 'shadow' && <Badge color="violet">Shadow: refuses nothing</Badge>}
-            {mode === 'off' && <Badge color="gray">Off</Badge>}
+            <ModeBadge rule={rule} />
           </Group>
           <Text size="sm" c={mode === 'off' ? 'dimmed' : undefined}>
             {describeRule(rule)}

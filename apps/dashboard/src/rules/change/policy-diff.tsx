@@ -5,6 +5,7 @@ import { useMemo, type ReactElement } from 'react';
 import { usePaged } from '../../layout/paged';
 import { describeRule } from '../describe-rule';
 import { inFieldOrder } from '../form/draft';
+import { ModeBadge } from '../mode-badge';
 import { diffLines } from './diff-lines';
 import { findRule, same } from './merge';
 
@@ -59,6 +60,7 @@ function RuleDiff({ change, before, after }: RuleDiffProps): ReactElement {
           <Badge size="sm" variant="light" color={CHANGE_COLORS[change.change]}>
             {change.change}
           </Badge>
+          {after && <ModeBadge rule={after} />}
         </Group>
         <Text size="sm" td={after ? undefined : 'line-through'}>
           {describeRule((after ?? before)!)}

@@ -86,7 +86,7 @@ export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
     <>
       <Section
         title="Traffic"
-        description={`Decisions a second across the fleet${keyed ? ', for all keys together' : ''}`}
+        description={`${rule.kind === 'concurrency' ? 'Calls in flight, and decisions' : 'Decisions'} a second across the fleet${keyed ? ', for all keys together' : ''}`}
         actions={
           <SegmentedControl
             size="xs"

@@ -10,6 +10,7 @@ import { rulePath, type Write } from '../change/save';
 import { describeRule } from '../describe-rule';
 import { inFieldOrder, newDraft, valueAt } from '../form/draft';
 import { RuleForm } from '../form/rule-form';
+import { ModeBadge } from '../mode-badge';
 import { checkRule, readDraft } from './check-text';
 import { EditFooter } from './edit-footer';
 import { useDraft } from './use-draft';
@@ -111,6 +112,7 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
               lineClamp={4}
               style={{ overflowWrap: 'anywhere' }}
             >
+              {rule && <ModeBadge rule={rule} />}{' '}
               {rule
                 ? describeRule(rule)
                 : 'Once the rule is complete, it is said here in a sentence.'}

@@ -42,8 +42,8 @@ interface FieldProps {
 export const HINT_BELOW: Input.Wrapper.Props['inputWrapperOrder'] = [
   'label',
   'input',
-  'description',
   'error',
+  'description',
 ];
 
 interface TextProps extends FieldProps {
