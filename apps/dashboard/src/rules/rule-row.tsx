@@ -1,14 +1,4 @@
-import {
-  ActionIcon,
-  Anchor,
-  Badge,
-  Box,
-  Button,
-  Flex,
-  Group,
-  Text,
-  ThemeIcon,
-} from '@mantine/core';
+import { ActionIcon, Anchor, Box, Button, Flex, Group, Text, ThemeIcon } from '@mantine/core';
 import type { Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Pencil, Trash2 } from 'lucide-react';

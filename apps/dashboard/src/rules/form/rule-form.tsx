@@ -5,8 +5,9 @@ import { useState, type ReactElement } from 'react';
 import { KINDS } from '../kinds';
 import { withKind, type Draft } from './draft';
 import { ChoiceField, FieldGroup, FormContext, TextField } from './fields';
-import { LimitFields, MoreLimitFields } from './limit-fields';
+import { LimitFields } from './limit-fields';
 import { MatchField, MatchListField } from './match-fields';
+import { MoreLimitFields } from './more-limit-fields';
 
 const KIND_CHOICES = Object.fromEntries(
   Object.entries(KINDS).map(([kind, { label, purpose }]) => [kind, [label, purpose] as const]),
