@@ -61,6 +61,9 @@ function reword(issue: z.core.$ZodIssue, found: unknown): string {
   if (issue.code === 'custom') return issue.message;
   if (found === undefined) return 'is required';
   if (found === null) return 'is empty; give it a value or remove it';
+  if (issue.code === 'invalid_union' && 'options' in issue && issue.options) {
+    return `must be one of ${issue.options.join(', ')}`;
+  }
   return issue.message;
 }
 

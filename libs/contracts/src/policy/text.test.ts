@@ -30,6 +30,7 @@ describe('a file as people save it', () => {
     ['blank lines', `\n${CLEAN.replaceAll('\n', '\n\n')}`],
     ['other letter case', CLEAN.replace('POST', 'post').replace('1s', '1 S')],
     ['JSON', JSON.stringify(parsePolicy(CLEAN), null, '\t')],
+    ['compact JSON', JSON.stringify(parsePolicy(CLEAN))],
     ['its own export', toYaml(parsePolicy(CLEAN))],
   ])('reads the same with %s', (_name, text) =>
     expect(parsePolicy(text)).toEqual(parsePolicy(CLEAN)),
@@ -57,7 +58,7 @@ describe('a fault is named with its field and line', () => {
     ['limit: 100', 'limit: -1', /^7 rules\[0\].limit /],
     ['limit: 100', 'limit: auto', /^7 rules\[0\].limit "limit: auto" is not supported/],
     ['limit: 100', 'limit: 100\n    limit: 5', /^8 {2}"limit" is given twice/],
-    ['kind: rate', 'kind: rat', /^5 rules\[0\].kind .*'rate'/],
+    ['kind: rate', 'kind: rat', /^5 rules\[0\].kind must be one of rate, concurrency/],
     ['path: /orders', 'path: orders', /^6 rules\[0\].match.path .*must start with/],
     ['path: /orders', 'ip: [10.0.0.0/8, 10.1]', /^6 rules\[0\].match.ip\[1\] "10.1" is not/],
     ['path: /orders', '__proto__: x', /^6 .*__proto__/],
@@ -72,6 +73,8 @@ describe('a fault is named with its field and line', () => {
       'scope: cluster\n  - { name: create, kind: breaker }',
       /^10 .*another rule/,
     ],
+    [CLEAN, '{"rules":[],"rules":[]}', /"rules" is given twice/],
+    [CLEAN, '{"rule":[]}', /^1 rule .*did you mean "rules"/],
     [CLEAN, '# nothing', /the document is empty/],
   ])('%j as %j', (from, to, expected) =>
     expect(issuesOf(CLEAN.replace(from, to))).toMatch(expected),

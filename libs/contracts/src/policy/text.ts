@@ -69,6 +69,14 @@ function offsetOf(document: Document, path: FieldIssue['path']): number {
  */
 export function parseText<T>(text: string, validate: (value: unknown) => T): T {
   checkPolicySize(text);
+  try {
+    // What programs send. Text that JSON writes back unchanged has no repeated key and no oddly
+    // written number, so it can skip the YAML parser, which is a hundred times slower.
+    const value: unknown = JSON.parse(text);
+    if (JSON.stringify(value) === text) return validate(value);
+  } catch {
+    // The other way finds the same fault, and its line.
+  }
   const lineCounter = new LineCounter();
   const at = (issue: FieldIssue, offset: number): FieldIssue => {
     const { line, col } = lineCounter.linePos(offset);
