@@ -4,8 +4,8 @@ import { median } from '../row';
 
 export const INSTANCES = 1_000;
 const POLICY_BYTES = 10_000;
-const WARM_UP_ROUNDS = 10;
-const ROUNDS = 31;
+/** The first quarter only warm up. A round that edits every rule takes far longer. */
+const ROUNDS = { 'one rule': 40, 'every rule': 8 };
 /** Not a divisor of a second, so that saves meet reports and heartbeats as often as in real life. */
 const PAUSE_MS = 230;
 const ROUND_TIMEOUT_MS = 30_000;
@@ -49,11 +49,11 @@ export class Rounds {
   /** The P99 over the receivers, as the median of the rounds. */
   async measure(): Promise<number> {
     const p99sMs: number[] = [];
-    for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
+    for (let round = 0; round < ROUNDS[this.edit]; round++) {
       await sleep(PAUSE_MS);
       p99sMs.push(await this.run(JSON.stringify(policyFor(round, this.edit))));
     }
-    return median(p99sMs.slice(WARM_UP_ROUNDS));
+    return median(p99sMs.slice(p99sMs.length / 4));
   }
 
   private async run(body: string): Promise<number> {
