@@ -51,6 +51,23 @@ function readRule(raw: unknown, index: number): Rule | SkippedRule {
   throw new Error(formatIssue(fieldIssue(['rules', index, ...path], message)));
 }
 
+/** What each list of rules that was read without a skip came from. */
+const sources = new WeakMap<readonly Rule[], readonly unknown[]>();
+
+/** The usual save edits rules where they stand. Then the others need not even be looked at. */
+function readEdits(raws: readonly unknown[], previous: readonly Rule[] = []): Rule[] | undefined {
+  const before = sources.get(previous);
+  if (before?.length !== raws.length) return undefined;
+  const rules = previous.slice();
+  for (let index = 0; index < raws.length; index++) {
+    if (raws[index] === before[index]) continue;
+    const read = readRule(raws[index], index);
+    if (!('kind' in read) || read.name !== rules[index]!.name) return undefined;
+    rules[index] = read;
+  }
+  return rules;
+}
+
 /**
  * Reads a pushed policy. A rule that this version cannot read is skipped, and its namesake in
  * `previous` stands in for it. Throws when the policy is malformed.
@@ -61,10 +78,15 @@ export function readRules(
 ): { policy: Policy; skipped: SkippedRule[] } {
   const raws = pushed.rules ?? [];
   if (raws.length > LIMITS.rules) throw new Error(`rules: past the limit of ${LIMITS.rules}`);
-  const rules: Rule[] = [];
   const skipped: SkippedRule[] = Object.keys(pushed)
     .filter((field) => !Object.hasOwn(policyShapeSchema.shape, field))
     .map((field) => ({ rule: '(policy)', reason: `unknown field "${field.slice(0, 100)}"` }));
+  const edited = readEdits(raws, previous?.rules);
+  if (edited) {
+    sources.set(edited, raws);
+    return { policy: { rules: edited }, skipped: skipped.slice(0, LIMITS.rules) };
+  }
+  const rules: Rule[] = [];
   const names = new Set<string>();
   raws.forEach((raw, index) => {
     const read = readRule(raw, index);
@@ -79,5 +101,6 @@ export function readRules(
     const last = previous?.rules?.find((rule) => rule.name === name);
     if (last) rules.push(last);
   });
+  if (skipped.length === 0) sources.set(rules, raws);
   return { policy: { rules }, skipped: skipped.slice(0, LIMITS.rules) };
 }
