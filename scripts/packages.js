@@ -17,5 +17,5 @@ export function installPackages() {
   if (complete) return;
   // No package needs its install script, and the build is a step of its own.
   const flags = ['--ignore-scripts', '--include=dev', '--no-audit', '--no-fund'];
-  run('Installing npm packages (about a minute)', 'npm', ['ci', ...flags]);
+  run('Installing npm packages (a few minutes the first time)', 'npm', ['ci', ...flags]);
 }
