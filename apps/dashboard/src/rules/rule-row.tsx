@@ -1,14 +1,4 @@
-import {
-  ActionIcon,
-  Anchor,
-  Badge,
-  Box,
-  Button,
-  Flex,
-  Group,
-  Text,
-  ThemeIcon,
-} from '@mantine/core';
+import { ActionIcon, Anchor, Box, Button, Flex, Group, Text, ThemeIcon } from '@mantine/core';
 import type { Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Pencil, Trash2 } from 'lucide-react';
@@ -17,6 +7,7 @@ import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
 import { describeRule } from './describe-rule';
 import { KINDS } from './kinds';
+import { ModeBadge } from './mode-badge';
 import { RuleUse } from './rule-use';
 
 /** A rule's name and sentence, its live use, and what can be done to it. */
@@ -45,8 +36,7 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
             <Text size="xs" c="dimmed">
               {label}
             </Text>
-            {mode === 'shadow' && <Badge color="violet">Shadow: refuses nothing</Badge>}
-            {mode === 'off' && <Badge color="gray">Off</Badge>}
+            <ModeBadge rule={rule} />
           </Group>
           <Text size="sm" c={mode === 'off' ? 'dimmed' : undefined}>
             {describeRule(rule)}
