@@ -4,6 +4,7 @@ import { AuditController } from './audit/audit.controller';
 import { AccessGuard } from './auth/access';
 import { BusModule } from './bus/bus.module';
 import { CountersModule } from './counters/counters.module';
+import { DegradationModule } from './degradation/degradation.module';
 import { FleetModule } from './fleet/fleet.module';
 import { GatewayModule } from './gateway/gateway.module';
 import { ProblemFilter } from './http/problem';
@@ -37,6 +38,7 @@ import { UsersController } from './users/users.controller';
     MetricsModule,
     FleetModule,
     CountersModule,
+    DegradationModule,
     GatewayModule,
   ],
   controllers: [

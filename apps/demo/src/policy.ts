@@ -62,4 +62,28 @@ export const shopPolicy: Policy = {
       action: 'deny',
     },
   ],
+  features: { recommendations: true, 'image-quality': 'high' },
+  presets: [
+    {
+      name: 'protect-core',
+      level: 1,
+      description: 'Only VIP customers still get recommendations.',
+      features: { recommendations: false },
+      except: { tier: 'vip' },
+    },
+    {
+      name: 'reduce-quality',
+      level: 2,
+      description: 'Smaller images, and one report at a time.',
+      features: { 'image-quality': 'low' },
+      rules: { reports: { limit: 1 } },
+      triggers: [{ kind: 'p99', above: '3s', for: '2m' }],
+    },
+    {
+      name: 'core-only',
+      level: 3,
+      description: 'Customers can browse and buy, and nothing else.',
+      refuse: [{ path: '/search' }, { path: '/reports/*' }],
+    },
+  ],
 };

@@ -1,5 +1,6 @@
 export {
   PolicyError,
+  type FeatureValue,
   type FieldIssue,
   type Policy,
   type Rule,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { validatePolicy, type Policy } from '@spillway/contracts';
+import { validatePolicy, type FeatureValue, type Policy } from '@spillway/contracts';
 import {
   Engine,
   type Attributes,
@@ -19,6 +19,8 @@ import { HeldRules, type RulesStatus } from './rules/held-rules';
 export interface SpillwayStatus extends RulesStatus {
   /** This instance's id on the dashboard. */
   bootId: string;
+  /** The degradation level in force; 0 is normal. */
+  level: number;
   /** Whether the server is being heard. Always false without a `url`. */
   connected: boolean;
   /** Whether fleet-wide limits are being decided without their store. */
@@ -87,6 +89,11 @@ export class Spillway {
     return this.#engine.guard(resource, fn, options);
   }
 
+  /** A feature's value for a request at the current level; undefined when the policy has none. */
+  feature(name: string, attributes?: Attributes): FeatureValue | undefined {
+    return this.#engine.feature(name, attributes);
+  }
+
   /** Replaces a standalone policy and keeps all state. After a `PolicyError` nothing has changed. */
   update(policy: Policy): void {
     if (this.#member?.managed) {
@@ -106,6 +113,7 @@ export class Spillway {
     return {
       ...this.#rules.status(),
       bootId: this.#bootId,
+      level: this.#engine.level,
       connected: this.#member?.connected ?? false,
       storeDown: this.#member?.leases.storeDown ?? false,
       error: this.#member?.connectionError ?? this.#rules.rejection,

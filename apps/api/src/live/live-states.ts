@@ -8,13 +8,15 @@ import {
 import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
 import type { CreateHold, LiveState, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
+import { levelName, recoverByHand } from '../degradation/transitions';
 import { OutageLog } from '../replicas/outage-log';
 import { Periodic } from '../replicas/periodic';
 import { ServiceStore } from '../services/service-store';
 import { Settings } from '../settings/settings';
 import { toLiveState } from './live-rows';
 
-function describe({ kind, patch: { hold } }: LiveState): string {
+function describe({ kind, patch: { hold, degradation } }: LiveState): string {
+  if (degradation) return levelName(degradation.level, degradation.preset);
   if (!hold) return kind;
   return `${hold.rule} held ${hold.state}${hold.resource ? ` on ${hold.resource}` : ''}`;
 }
@@ -62,9 +64,10 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
   }
 
   release(ref: ServiceRef, actor: string, id: string): Promise<undefined> {
-    return this.services.change(ref, async (tx, { live }) => {
-      const state = live.find((state) => state.id === id);
+    return this.services.change(ref, async (tx, current) => {
+      const state = current.live.find((state) => state.id === id);
       if (!state) throw new NotFoundException('No such live state. It may have ended already.');
+      if (state.patch.degradation) return recoverByHand(tx, current, actor);
       await tx.liveState.delete({ where: { id } });
       const entry = {
         actor,

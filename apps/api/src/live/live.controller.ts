@@ -34,7 +34,7 @@ export class LiveController {
 
   @Delete('live/:id')
   @Access('operator')
-  @Responds(null, 'End a hold')
+  @Responds(null, 'End a hold or a degradation')
   release(
     @Target() ref: ServiceRef,
     @Caller() caller: Principal,

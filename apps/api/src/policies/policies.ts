@@ -2,6 +2,7 @@ import { Injectable, NotFoundException } from '@nestjs/common';
 import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts';
 import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
+import { followPolicy } from '../degradation/transitions';
 import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
 import { revisionsNamed, staleEdit } from './if-match';
 import { Revisions } from './revisions';
@@ -105,10 +106,11 @@ export class Policies {
       data: { ...ref, ...record, author, policy: JSON.stringify(policy), createdAt: new Date() },
       select: { revision: true },
     });
+    const followed = await followPolicy(tx, current, policy, author);
     const action = restoredFrom ? 'policy.restored' : 'policy.saved';
     return {
       result: { revision, changed: true, changes },
-      entries: [{ ...record, actor: author, action }],
+      entries: [{ ...record, actor: author, action }, ...followed],
     };
   }
 }

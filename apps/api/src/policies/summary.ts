@@ -1,9 +1,12 @@
 import type { PolicyChange } from '@spillway/contracts';
 
 const MAX_NAMED = 3;
-const isPlain = (value: unknown): boolean => ['number', 'string'].includes(typeof value);
+const isPlain = (value: unknown): boolean => ['number', 'string', 'boolean'].includes(typeof value);
 
-function describe({ change, name, fields }: PolicyChange): string {
+const NOUNS: Record<string, string> = { features: 'feature ', presets: 'preset ' };
+
+function describe({ section, change, name: bare, fields }: PolicyChange): string {
+  const name = (NOUNS[section] ?? '') + bare;
   if (change !== 'changed') return `${change} ${name}`;
   const edits = fields.map(({ field, before, after }) =>
     isPlain(before) && isPlain(after) ? `${field} ${String(before)} → ${String(after)}` : field,

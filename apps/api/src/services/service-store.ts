@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { LiveState, Policy, ServiceRef } from '@spillway/contracts';
+import { serviceId, type LiveState, type Policy, type ServiceRef } from '@spillway/contracts';
 import { Audit, type NewAuditEntry } from '../audit/audit';
 import { newSecret } from '../auth/secrets';
 import { Database, type Transaction } from '../database/database';
@@ -24,6 +24,10 @@ export interface Outcome<T> {
   result: T;
   entries: Omit<NewAuditEntry, keyof ServiceRef>[];
 }
+
+type Work<T> = (tx: Transaction, current: ServiceState) => Promise<Outcome<T>>;
+/** Opens the transaction of a change. */
+type Transact = <R>(run: (tx: Transaction) => Promise<R>) => Promise<R>;
 
 interface StateRow extends ServiceHead {
   policy: string | null;
@@ -81,29 +85,44 @@ export class ServiceStore {
    * The one way to change a service. Changes to it take turns, across replicas; each commits
    * together with its audit entries and a new stamp, and is then announced.
    */
-  async change<T>(
-    ref: ServiceRef,
-    work: (tx: Transaction, current: ServiceState) => Promise<Outcome<T>>,
-  ): Promise<T> {
-    const { environment, service } = ref;
-    const { result, entries } = await this.database.$transaction(async (tx) => {
-      await this.insert(tx, ref);
-      await tx.$executeRaw`
-        SELECT FROM services WHERE environment = ${environment} AND name = ${service} FOR UPDATE`;
-      const outcome = await work(tx, (await this.read(ref, tx))!);
-      if (outcome.entries.length === 0) return outcome;
-      for (const entry of outcome.entries) {
-        await this.audit.record(tx, { ...entry, environment, service });
-      }
-      await tx.$executeRaw`
-        UPDATE services SET stamp = ${randomUUID()}, revision = (
-          SELECT coalesce(max(revision), 0) FROM revisions
-          WHERE environment = ${environment} AND service = ${service})
-        WHERE environment = ${environment} AND name = ${service}`;
-      return outcome;
+  async change<T>(ref: ServiceRef, work: Work<T>, transact?: Transact): Promise<T> {
+    return (await this.changeAll([ref], work, transact))[0]!;
+  }
+
+  /** Changes all of `refs` or none. They are locked, and answered, in the order of their names. */
+  async changeAll<T>(
+    refs: readonly ServiceRef[],
+    work: Work<T>,
+    transact: Transact = (run) => this.database.$transaction(run),
+  ): Promise<T[]> {
+    const sorted = refs.toSorted((a, b) => (serviceId(a) < serviceId(b) ? -1 : 1));
+    const outcomes = await transact(async (tx) => {
+      const done: Outcome<T>[] = [];
+      for (const ref of sorted) done.push(await this.changeIn(tx, ref, work));
+      return done;
     });
-    if (entries.length > 0) this.changes.announce(ref);
-    return result;
+    for (const [index, { entries }] of outcomes.entries()) {
+      if (entries.length > 0) this.changes.announce(sorted[index]!);
+    }
+    return outcomes.map(({ result }) => result);
+  }
+
+  private async changeIn<T>(tx: Transaction, ref: ServiceRef, work: Work<T>): Promise<Outcome<T>> {
+    const { environment, service } = ref;
+    await this.insert(tx, ref);
+    await tx.$executeRaw`
+      SELECT FROM services WHERE environment = ${environment} AND name = ${service} FOR UPDATE`;
+    const outcome = await work(tx, (await this.read(ref, tx))!);
+    if (outcome.entries.length === 0) return outcome;
+    for (const entry of outcome.entries) {
+      await this.audit.record(tx, { ...entry, environment, service });
+    }
+    await tx.$executeRaw`
+      UPDATE services SET stamp = ${randomUUID()}, revision = (
+        SELECT coalesce(max(revision), 0) FROM revisions
+        WHERE environment = ${environment} AND service = ${service})
+      WHERE environment = ${environment} AND name = ${service}`;
+    return outcome;
   }
 
   private async insert(tx: Transaction, { environment, service }: ServiceRef): Promise<boolean> {

@@ -1,12 +1,17 @@
-import type { Spillway } from '@spillway/sdk';
+import type { Attributes, Spillway } from '@spillway/sdk';
 import { protect } from '@spillway/sdk/express';
-import express, { type Express } from 'express';
+import express, { type Express, type Request } from 'express';
 import { work } from '../work';
 
 const PRODUCTS = ['Kettle', 'Teapot', 'Grinder', 'Scale', 'Mug'].map((name, index) => ({
   id: index + 1,
   name,
 }));
+
+/** A real shop would take these from its session, not from headers that any caller can set. */
+function customerOf(request: Request): Attributes {
+  return { user: request.get('x-user'), tier: request.get('x-tier') };
+}
 
 export function createShop(spillway: Spillway, paymentsUrl: string): Express {
   const charge = async (signal: AbortSignal): Promise<'paid'> => {
@@ -17,12 +22,7 @@ export function createShop(spillway: Spillway, paymentsUrl: string): Express {
   };
 
   const app = express();
-  // A real shop would take these from its session, not from headers that any caller can set.
-  app.use(
-    protect(spillway, {
-      attributes: (request) => ({ user: request.get('x-user'), tier: request.get('x-tier') }),
-    }),
-  );
+  app.use(protect(spillway, { attributes: customerOf }));
 
   app.get('/', (_request, response) => response.redirect('/products'));
 
@@ -34,8 +34,15 @@ export function createShop(spillway: Spillway, paymentsUrl: string): Express {
   app.get('/products/:id', async (request, response) => {
     await work(5);
     const product = PRODUCTS.find(({ id }) => String(id) === request.params.id);
-    if (product) response.json(product);
-    else response.sendStatus(404);
+    if (!product) return void response.sendStatus(404);
+    const customer = customerOf(request);
+    const quality = spillway.feature('image-quality', customer) ?? 'high';
+    const recommends = spillway.feature('recommendations', customer) ?? true;
+    response.json({
+      ...product,
+      image: `/images/${product.id}-${quality}.jpg`,
+      ...(recommends && { recommendations: PRODUCTS.filter((other) => other !== product) }),
+    });
   });
 
   app.get('/search', async (request, response) => {

@@ -9,7 +9,7 @@ const SHOP = '/environments/default/services/shop';
 export interface BrowserDemo extends RunningDemo {
   /** The admin that `page` is signed in as. */
   user: { username: string; password: string };
-  /** Puts back the seeded policy, ends every hold and heals payments. */
+  /** Recovers, puts back the seeded policy, ends every hold and heals payments. */
   reset(): Promise<void>;
 }
 
@@ -24,6 +24,7 @@ export const test = base.extend<{ signedIn: boolean }, { demo: BrowserDemo }>({
       const seeded = await demo.api<Policy>('GET', `${SHOP}/policy`);
       const reset = async (): Promise<void> => {
         await demo.setPayments('healthy');
+        await demo.api('DELETE', `${SHOP}/degradation`);
         await demo.api('PUT', `${SHOP}/policy`, seeded);
         for (const { id } of await demo.api<LiveState[]>('GET', `${SHOP}/live`)) {
           await demo.api('DELETE', `${SHOP}/live/${id}`);

@@ -9,6 +9,7 @@ const DETAILS = {
   rate: 'The rate limit has been reached.',
   concurrency: 'Too many requests are in progress.',
   breaker: 'The service is failing, and is being given time to recover.',
+  degraded: 'The service is degraded, and is not taking this kind of request.',
   aborted: 'The request was abandoned while it waited.',
 };
 

@@ -13,7 +13,7 @@ export interface RulesStatus {
   hash: string | undefined;
   /** The time since the rules were last known to be current. It grows while the server is away. */
   ageMs: number | undefined;
-  /** Rules that this version cannot read. Each keeps its last version, if it had one. */
+  /** Rules, features and presets that this version cannot read. Each keeps its last version, if it had one. */
   skipped: readonly SkippedRule[];
 }
 

@@ -1,0 +1,103 @@
+import {
+  durationMs,
+  histogramCount,
+  quantileMs,
+  shareRatio,
+  TRIGGER_DEFAULTS,
+  type Trigger,
+} from '@spillway/contracts';
+import type { Member } from '../../metrics/presence/member';
+import { sumCells, type Cell } from '../../metrics/series/cell';
+import { fromText } from '../../metrics/series/cell-text';
+import { seriesName, TOTAL } from '../../metrics/series/series-name';
+import type { ServiceSeconds } from '../../metrics/series/service-seconds';
+import { SECOND_MS } from '../../metrics/series/time';
+
+/**
+ * What one second says of a trigger's condition. It is `lingering` when the last few seconds together
+ * are above the threshold and this one alone is not, which is usual with few calls a second.
+ */
+export type Reading = 'above' | 'lingering' | 'calm' | 'missing';
+
+export interface Evidence {
+  secondMs: number;
+  seconds: Pick<ServiceSeconds, 'at'>;
+  /** The instances that reported about then. */
+  members: readonly Pick<Member, 'cpu' | 'eventLoopDelayMs' | 'breakers'>[];
+}
+
+type Of<Kind> = Extract<Trigger, { kind: Kind }>;
+type TrafficTrigger = Of<'p99' | 'error-rate' | 'qps'>;
+
+const MAX_WINDOW_SECONDS = 10;
+
+export const heldForMs = (trigger: Trigger): number =>
+  durationMs(trigger.for ?? TRIGGER_DEFAULTS.for);
+
+/** One cell for each of the last `count` seconds that was reported, newest first. */
+function cellsOf({ seconds, secondMs }: Evidence, count: number, resource?: string): Cell[] {
+  const series = resource
+    ? [seriesName('inbound', resource), seriesName('outbound', resource)]
+    : [TOTAL];
+  return Array.from({ length: count }, (_, age) => seconds.at(secondMs - age * SECOND_MS))
+    .filter((second) => second !== undefined)
+    .map((second) => sumCells(series.flatMap((name) => second.get(name) ?? []).map(fromText)));
+}
+
+function isAbove(trigger: TrafficTrigger, cells: readonly Cell[]): boolean {
+  const { admitted, errors, latency } = sumCells(cells);
+  switch (trigger.kind) {
+    case 'qps':
+      return admitted / cells.length > trigger.above;
+    case 'p99':
+      return (quantileMs(latency, 0.99) ?? 0) > durationMs(trigger.above);
+    case 'error-rate':
+      return errors / Math.max(1, errors, histogramCount(latency)) > shareRatio(trigger.above);
+  }
+}
+
+/** Reports with no admitted call are calm, or a preset that refuses them all could never end. */
+function readTraffic(trigger: TrafficTrigger, evidence: Evidence): Reading {
+  if (!evidence.seconds.at(evidence.secondMs)) return 'missing';
+  const third = Math.ceil(heldForMs(trigger) / 3 / SECOND_MS);
+  const cells = cellsOf(evidence, Math.min(MAX_WINDOW_SECONDS, third), trigger.resource);
+  if (isAbove(trigger, cells)) return isAbove(trigger, cells.slice(0, 1)) ? 'above' : 'lingering';
+  const hangs = cells[0]!.inFlight > 0 && cells.every(({ latency }) => latency.length === 0);
+  return hangs && trigger.kind !== 'qps' ? 'missing' : 'calm';
+}
+
+/** A breaker that no call reaches cannot close, and a preset may be what keeps the calls away. */
+function readBreaker({ rule, resource }: Of<'breaker-open'>, evidence: Evidence): Reading {
+  if (evidence.members.length === 0 || !evidence.seconds.at(evidence.secondMs)) return 'missing';
+  const open = evidence.members
+    .flatMap(({ breakers }) => breakers)
+    .filter((breaker) => breaker.rule === rule && breaker.state !== 'closed' && !breaker.held)
+    .map((breaker) => breaker.resource);
+  const isReached = (name: string): boolean =>
+    cellsOf(evidence, MAX_WINDOW_SECONDS, name).some(
+      ({ admitted, blamed }) => admitted > 0 || blamed.some(([by]) => by === rule),
+    );
+  const watched = [...new Set(open)].filter((name) => name === (resource ?? name));
+  return watched.some(isReached) ? 'above' : 'calm';
+}
+
+function readMean(values: readonly (number | null)[], threshold: number): Reading {
+  const known = values.filter((value) => value !== null);
+  if (known.length === 0) return 'missing';
+  return known.reduce((sum, value) => sum + value) / known.length > threshold ? 'above' : 'calm';
+}
+
+export function readTrigger(trigger: Trigger, evidence: Evidence): Reading {
+  const vitals = (name: 'cpu' | 'eventLoopDelayMs'): (number | null)[] =>
+    evidence.members.map((member) => member[name]);
+  switch (trigger.kind) {
+    case 'cpu':
+      return readMean(vitals('cpu'), shareRatio(trigger.above));
+    case 'event-loop-delay':
+      return readMean(vitals('eventLoopDelayMs'), durationMs(trigger.above));
+    case 'breaker-open':
+      return readBreaker(trigger, evidence);
+    default:
+      return readTraffic(trigger, evidence);
+  }
+}
