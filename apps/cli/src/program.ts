@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../package.json';
 
 const SERVE_SETTINGS = `
@@ -11,6 +11,17 @@ Environment:
   SPILLWAY_LOG_LEVEL        debug, info, warn, error or silent
   SPILLWAY_PORT, SPILLWAY_HOST and SPILLWAY_DATA_DIR stand in for the options.`;
 
+const CLIENT_SETTINGS = `
+Environment:
+  SPILLWAY_URL    the server's address
+  SPILLWAY_TOKEN  a token with the operator role
+
+Exit codes:
+  0  done
+  1  invalid; nothing was changed
+  2  the token is unknown, too weak or for another scope
+  3  the server is unreachable or failing`;
+
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
@@ -20,6 +31,17 @@ function parsePort(text: string): number {
 function parseText(text: string): string {
   if (text.trim() !== '') return text;
   throw new InvalidArgumentError('It must not be empty.');
+}
+
+function levelCommand(program: Command, name: string): Command {
+  return program
+    .command(name)
+    .argument('<services...>', 'one service or many; all change, or none')
+    .option('--reason <text>', 'why, for the banner and the audit log', parseText)
+    .option('--environment <name>', 'environment of the services', parseText, 'default')
+    .option('--dry-run', 'print what would happen, and change nothing')
+    .option('--json', 'print one JSON object')
+    .addHelpText('after', CLIENT_SETTINGS);
 }
 
 /** The `spillway` command. Each subcommand loads its code when it runs, so that help is instant. */
@@ -44,6 +66,25 @@ export function createProgram(): Command {
     .option('--port <port>', 'port of the dashboard (default: 7480, or else a free one)', parsePort)
     .option('--data-dir <dir>', "folder of the demo's data", parseText, '.spillway-demo')
     .action(async (options) => (await import('./demo')).demo(options));
+
+  levelCommand(program, 'degrade')
+    .description('activate a degradation preset')
+    .option('--preset <name>', 'the preset to activate', parseText)
+    .addOption(
+      new Option('--level <level>', "each service's highest preset at or below this level")
+        .choices(['1', '2', '3'])
+        .conflicts('preset'),
+    )
+    .option('--for <duration>', 'end by itself after this long, such as 15m', parseText)
+    .action(async (services, options) =>
+      (await import('./degradation/commands')).degrade(services, options),
+    );
+
+  levelCommand(program, 'recover')
+    .description('return to level 0')
+    .action(async (services, options) =>
+      (await import('./degradation/commands')).recover(services, options),
+    );
 
   return program;
 }
