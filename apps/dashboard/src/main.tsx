@@ -17,7 +17,10 @@ createRoot(document.getElementById('root')!).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
-        <Notifications position="bottom-right" />
+        <Notifications
+          position="bottom-right"
+          styles={{ root: { marginBottom: 'var(--banner-height, 0px)' } }}
+        />
         <RouterProvider router={router} />
       </QueryClientProvider>
     </MantineProvider>

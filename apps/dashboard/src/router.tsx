@@ -60,6 +60,15 @@ const routeTree = root.addChildren([
       }),
       createRoute({
         ...inService,
+        path: '/degradation',
+        validateSearch: texts('yaml'),
+        component: lazyRouteComponent(
+          () => import('./degradation/degradation-page'),
+          'DegradationPage',
+        ),
+      }),
+      createRoute({
+        ...inService,
         path: '/history',
         validateSearch: (search: Search): { revision?: number } => ({
           revision: Number(search.revision) || undefined,

@@ -2,18 +2,12 @@ import { Checkbox, NativeSelect, Text, TextInput } from '@mantine/core';
 import type { BreakerHold, CreateHold } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { call, servicePath } from '../api/client';
+import { EXPIRIES } from '../dialogs/expiries';
 import { Dialog } from '../layout/dialog';
 import { Form } from '../layout/form';
 import { useService } from '../shell/scope';
 
-const EXPIRIES = [
-  { value: '5m', label: 'In 5 minutes' },
-  { value: '15m', label: 'In 15 minutes' },
-  { value: '1h', label: 'In 1 hour' },
-  { value: '4h', label: 'In 4 hours' },
-  { value: '24h', label: 'In 24 hours' },
-  { value: '', label: 'When someone releases it' },
-];
+const ENDS = [...EXPIRIES, { value: '', label: 'When someone releases it' }];
 
 export function HoldDialog({
   hold,
@@ -57,7 +51,7 @@ export function HoldDialog({
           withAsterisk={false}
           data-autofocus
         />
-        <NativeSelect name="expiry" label="Ends" data={EXPIRIES} defaultValue="15m" />
+        <NativeSelect name="expiry" label="Ends" data={ENDS} defaultValue="15m" />
         {resource && (
           <Checkbox name="wholeRule" label={`Hold every resource that ${rule} matches`} />
         )}

@@ -4,6 +4,7 @@ import type { Fleet, Rates } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { DegradeManyButton } from '../degradation/many-button';
 import { formatCount } from '../format/figures';
 import { FilterInput } from '../layout/filter-input';
 import { LiveTable, type Column } from '../layout/live-table';
@@ -121,9 +122,12 @@ export function FleetPage(): ReactNode {
   const fleet = useFleet(environment);
   const [connecting, guide] = useDisclosure();
   const actions = (
-    <Button variant="default" leftSection={<Plug size={16} />} onClick={guide.open}>
-      Connect a service
-    </Button>
+    <>
+      <DegradeManyButton />
+      <Button variant="default" leftSection={<Plug size={16} />} onClick={guide.open}>
+        Connect a service
+      </Button>
+    </>
   );
   return (
     <Page

@@ -7,14 +7,17 @@ import {
   Hand,
   History,
   Lock,
+  TrendingDown,
   Unplug,
   ZapOff,
   type LucideIcon,
 } from 'lucide-react';
+import { activeIn, DEGRADED_COLOR } from '../degradation/active';
 import { formatShare, plural } from '../format/figures';
 
-/** What can be the matter, worst first. The two that suspend a limit's bound lead. */
+/** What can be the matter, worst first. Degradation leads, then the two that suspend a limit's bound. */
 export const CONCERNS = {
+  degraded: { color: DEGRADED_COLOR, icon: TrendingDown },
   withoutStore: { color: 'red', icon: DatabaseZap },
   evicting: { color: 'red', icon: DatabaseZap },
   breaker: { color: 'red', icon: ZapOff },
@@ -65,6 +68,9 @@ export function summarize(service: ServiceSummary): Concern[] {
   const add = (when: unknown, kind: ConcernKind, title: string): void => {
     if (when) found.push({ kind, title });
   };
+  const level = activeIn(live)?.level;
+  const holds = live.filter(({ patch }) => patch.hold).length;
+  add(level, 'degraded', `Degraded: level ${level}`);
   add(instancesWithoutStore, 'withoutStore', `${instancesWithoutStore} without the store`);
   add(openBreakers, 'breaker', `${plural(openBreakers, 'breaker')} open`);
   add(instances > 0 && !rates, 'silent', 'Not reporting');
@@ -72,7 +78,7 @@ export function summarize(service: ServiceSummary): Concern[] {
     add(isFailing(rates), 'failing', `Failing ${formatShare(errorShare(rates))}`);
     add(rates.refusedPerS, 'refusing', `Refusing ${formatShare(refusedShare(rates))}`);
   }
-  add(live.length, 'held', plural(live.length, 'hold'));
+  add(holds, 'held', plural(holds, 'hold'));
   add(instancesCurrent < instances, 'behind', `${instances - instancesCurrent} on old rules`);
   add(instances === 0, 'absent', 'No instances');
   add(found.length === 0, 'healthy', 'Healthy');

@@ -1,6 +1,7 @@
 import {
   DASHBOARD_SOCKET_PATH,
   type Fleet,
+  type LiveState,
   type ServiceRef,
   type ServiceStatus,
 } from '@spillway/contracts';
@@ -86,6 +87,25 @@ export function useWatch(environment: string, service: string | undefined): Conn
 
 export function useFleet(environment: string): UseQueryResult<Fleet> {
   return useQuery(watchQuery<Fleet>(environment));
+}
+
+/** Each service's live state. While the socket carries one service, the others are polled. */
+export function useLiveStates(
+  environment: string,
+  watched: string | undefined,
+): Map<string, LiveState[]> {
+  const fleet = useQuery({
+    ...watchQuery<Fleet>(environment),
+    refetchInterval: Boolean(watched) && 2 * POLL_MS,
+  }).data;
+  const { data } = useQuery(watchQuery(environment, watched));
+  const services = [...(fleet?.services ?? []), ...(data && 'live' in data ? [data] : [])];
+  return new Map(services.map(({ service, live }) => [service, live]));
+}
+
+/** After an action, so that no figures from before it pass for its result. */
+export function refreshWatched(): Promise<void> {
+  return queryClient.invalidateQueries({ queryKey: ['watch'] });
 }
 
 export function useStatusQuery(): UseQueryResult<ServiceStatus> {

@@ -15,7 +15,7 @@ const MAX_VALUES = 3;
 const UNITS = { ms: 'millisecond', s: 'second', m: 'minute', h: 'hour', d: 'day' } as const;
 
 /** `5s` as "5 seconds". */
-function span(duration: string): string {
+export function span(duration: string): string {
   const text = formatDuration(durationMs(duration));
   const unit = text.replace(/[\d.]/g, '') as keyof typeof UNITS;
   return plural(parseFloat(text), UNITS[unit]);
@@ -43,7 +43,7 @@ function conditions(match: Match): string {
     .join(' and ');
 }
 
-function alternatives(matches: Match | Match[] | undefined): string {
+export function alternatives(matches: Match | Match[] | undefined): string {
   return listOf<Match>(matches).map(conditions).join(', or ');
 }
 

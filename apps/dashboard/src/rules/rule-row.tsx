@@ -3,6 +3,7 @@ import type { Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Pencil, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { DegradedRuleNote } from '../degradation/rule-note';
 import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
 import { describeRule } from './describe-rule';
@@ -41,6 +42,7 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
           <Text size="sm" c={mode === 'off' ? 'dimmed' : undefined}>
             {describeRule(rule)}
           </Text>
+          <DegradedRuleNote rule={rule} />
           {description && (
             <Text size="xs" c="dimmed">
               {description}

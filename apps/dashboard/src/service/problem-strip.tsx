@@ -10,8 +10,8 @@ import { findProblems, type Problem } from './problems';
 const MAX_CARDS = 20;
 
 function linkTo({ target }: Problem, params: ServiceRef): LinkProps {
-  if (target === 'instances')
-    return { to: '/env/$environment/services/$service/instances', params };
+  if (typeof target === 'string')
+    return { to: `/env/$environment/services/$service/${target}`, params };
   if ('rule' in target) {
     return { to: '/env/$environment/services/$service/rules', params, search: target };
   }

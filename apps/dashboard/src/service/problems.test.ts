@@ -66,3 +66,19 @@ test('what suspends a limit comes first, and an open breaker is named once', () 
     '1 instance on old rules',
   ]);
 });
+
+test('a degradation leads, is no hold, and its refusals lead to no rule', () => {
+  const patch = { degradation: { preset: 'core-only', level: 3, automatic: false } };
+  const degraded = {
+    ...calm,
+    instancesWithoutStore: 1,
+    live: [{ id: '1', kind: 'degradation', owner: 'ada', reason: 'load', sinceMs: 0, patch }],
+    rules: [{ ...rule, rule: 'preset.level-3', refusedPerS: 5 }],
+  };
+  expect(summarize(degraded).map(({ kind }) => kind)).toEqual(['degraded', 'withoutStore']);
+  expect(findProblems(degraded).map(({ title, target }) => [title, target])).toEqual([
+    ['Degraded: level 3', 'degradation'],
+    ['Deciding without the store', 'instances'],
+    ['Refusing: level 3', 'degradation'],
+  ]);
+});

@@ -1,4 +1,5 @@
 import type { BreakerStatus, ServiceStatus } from '@spillway/contracts';
+import { activeIn, refusingLevel } from '../degradation/active';
 import { errorShare, isFailing, rank, type Concern } from '../fleet/health';
 import { formatCount, formatMs, formatShare, plural } from '../format/figures';
 import { formatSpan } from '../format/time';
@@ -7,7 +8,7 @@ import { formatSpan } from '../format/time';
 export interface Problem extends Concern {
   key: string;
   detail: string;
-  target: { rule: string } | { resource: string } | 'instances';
+  target: { rule: string } | { resource: string } | 'instances' | 'degradation';
 }
 
 function fleetProblems(status: ServiceStatus): Problem[] {
@@ -92,12 +93,13 @@ function trafficProblems({ resources, rules, breakers }: ServiceStatus): Problem
       .map<Problem>(({ rule, refusedPerS }) => {
         const hit = refused.get(rule) ?? [];
         const where = hit.length === 1 ? hit[0] : plural(hit.length, 'resource');
+        const level = refusingLevel(rule);
         return {
           key: `refusing ${rule}`,
           kind: 'refusing',
-          title: `Refusing: ${rule}`,
+          title: `Refusing: ${level ? `level ${level}` : rule}`,
           detail: `${formatCount(refusedPerS)}/s on ${where}`,
-          target: { rule },
+          target: level ? 'degradation' : { rule },
         };
       }),
   ];
@@ -117,9 +119,28 @@ function holdProblems({ live }: ServiceStatus): Problem[] {
   );
 }
 
+function degradationProblems({ live }: ServiceStatus): Problem[] {
+  const active = activeIn(live);
+  if (!active) return [];
+  const { level, owner, reason } = active;
+  const title = `Degraded: level ${level}`;
+  return [
+    {
+      key: 'degraded',
+      kind: 'degraded',
+      title,
+      detail: `${owner}: ${reason}`,
+      target: 'degradation',
+    },
+  ];
+}
+
 /** Everything that is wrong with a service now, worst first. */
 export function findProblems(status: ServiceStatus): Problem[] {
-  return [...fleetProblems(status), ...trafficProblems(status), ...holdProblems(status)].sort(
-    (a, b) => rank(a) - rank(b),
-  );
+  return [
+    ...degradationProblems(status),
+    ...fleetProblems(status),
+    ...trafficProblems(status),
+    ...holdProblems(status),
+  ].sort((a, b) => rank(a) - rank(b));
 }

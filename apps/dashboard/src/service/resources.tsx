@@ -3,6 +3,8 @@ import { OVERFLOW_RESOURCE, type ResourceStatus, type Rule } from '@spillway/con
 import { Link } from '@tanstack/react-router';
 import { Hand, Plus, Route, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { refusingLevel } from '../degradation/active';
+import { RefusalsLink } from '../degradation/refusals-link';
 import { byName, isFailing } from '../fleet/health';
 import { rateColumns, RatesLine } from '../fleet/rate-columns';
 import { formatCount } from '../format/figures';
@@ -55,6 +57,7 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
   const params = useService();
   const canEdit = useCan('operator');
   const refusing = one.refusedBy[0]?.rule;
+  const level = refusingLevel(refusing);
   const rule =
     refusing ??
     rules.find(
@@ -72,7 +75,8 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
   );
   return (
     <Group gap={6} wrap="nowrap" justify="flex-end">
-      {rule && (
+      {level && <RefusalsLink level={level} resource={one.resource} />}
+      {rule && !level && (
         <Button
           size="compact-xs"
           miw={0}

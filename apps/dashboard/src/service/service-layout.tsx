@@ -1,6 +1,6 @@
 import { Group, Tabs } from '@mantine/core';
 import { Link, Outlet, useLocation, useSearch } from '@tanstack/react-router';
-import { Activity, History, Server, SlidersHorizontal } from 'lucide-react';
+import { Activity, History, Server, SlidersHorizontal, TrendingDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
 import { Page } from '../layout/page';
@@ -10,6 +10,11 @@ import { useService } from '../shell/scope';
 const TABS = [
   { label: 'Overview', icon: Activity, to: '/env/$environment/services/$service' },
   { label: 'Rules', icon: SlidersHorizontal, to: '/env/$environment/services/$service/rules' },
+  {
+    label: 'Degradation',
+    icon: TrendingDown,
+    to: '/env/$environment/services/$service/degradation',
+  },
   { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
   { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
 ] as const;
@@ -35,6 +40,7 @@ export function ServiceLayout(): ReactNode {
               key={to}
               value={label.toLowerCase()}
               fw={550}
+              px={{ base: 6, xs: 'md' }}
               renderRoot={({ type, ...root }) => (
                 <Link
                   {...root}

@@ -3,6 +3,7 @@ import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { usePolicy } from '../api/policy';
 import { Breakers } from '../breakers/breakers';
+import { activeIn, ruleAt } from '../degradation/active';
 import { byName } from '../fleet/health';
 import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
@@ -18,7 +19,9 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
   const [asked = '', setRange] = useSearchParam('range');
   const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
   const [resource, setResource] = useSearchParam('resource');
-  const rules = usePolicy().data?.policy.rules ?? [];
+  const policy = usePolicy().data?.policy ?? {};
+  const level = activeIn(status.live)?.level;
+  const rules = (policy.rules ?? []).map((rule) => ruleAt(rule, policy, level));
   const query = useMetrics(range, resource);
   const marks = useChangeMarks(range, status);
   const limit = status.instances > 0 ? tightestLimit(rules, resource, status.instances) : undefined;

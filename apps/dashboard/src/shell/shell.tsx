@@ -2,6 +2,7 @@ import { AppShell, Box, Burger, Button, Group } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import { Outlet } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
+import { DegradationBanner } from '../degradation/banner';
 import { Loaded } from '../layout/loaded';
 import { SessionContext, useSessionQuery } from '../session/session';
 import { SignInForm } from '../session/sign-in-page';
@@ -78,6 +79,7 @@ function Frame(): ReactNode {
         <Box id="content" maw={1480} mx="auto">
           <Outlet />
         </Box>
+        <DegradationBanner />
       </AppShell.Main>
     </AppShell>
   );

@@ -1,7 +1,9 @@
 import { Badge, Box, Group, Paper, Stack, Text } from '@mantine/core';
-import { diffPolicies, type Policy, type PolicyChange, type Rule } from '@spillway/contracts';
+import { diffPolicies, type Policy, type PolicyChange } from '@spillway/contracts';
 import { RotateCcw } from 'lucide-react';
-import { useMemo, type ReactElement } from 'react';
+import { useMemo, type ReactElement, type ReactNode } from 'react';
+import { describeFeature } from '../../degradation/describe';
+import { Effects } from '../../degradation/effects';
 import { usePaged } from '../../layout/paged';
 import { describeRule } from '../describe-rule';
 import { inFieldOrder } from '../form/draft';
@@ -10,6 +12,7 @@ import { diffLines } from './diff-lines';
 import { findRule, same } from './merge';
 
 const CHANGE_COLORS = { added: 'teal', removed: 'red', changed: 'blue' } as const;
+const PREFIXES: Record<string, string> = { features: 'Feature ', presets: 'Preset ' };
 const LINE_STYLES = {
   '+': { bg: 'var(--mantine-color-teal-light)' },
   '-': { bg: 'var(--mantine-color-red-light)' },
@@ -35,17 +38,36 @@ function Lines({ before, after }: { before: unknown; after: unknown }): ReactEle
   );
 }
 
-interface RuleDiffProps {
-  change: PolicyChange;
-  before?: Rule;
-  after?: Rule;
+/** The rule, feature or preset that a change names, as `policy` has it: as data and in words. */
+function itemOf(
+  { section, name }: PolicyChange,
+  policy: Policy,
+): { value: unknown; words: ReactNode } | undefined {
+  if (section === 'features') {
+    const value = new Map(Object.entries(policy.features ?? {})).get(name);
+    if (value === undefined) return undefined;
+    return { value: { [name]: value }, words: `At level 0 it is ${describeFeature(value)}.` };
+  }
+  if (section === 'presets') {
+    const preset = policy.presets?.find((one) => one.name === name);
+    return preset && { value: preset, words: <Effects preset={preset} policy={policy} /> };
+  }
+  const rule = findRule(policy, name);
+  return rule && { value: inFieldOrder(rule), words: describeRule(rule) };
 }
 
-function RuleDiff({ change, before, after }: RuleDiffProps): ReactElement {
+interface ItemDiffProps {
+  change: PolicyChange;
+  before: Policy;
+  after: Policy;
+}
+
+function ItemDiff({ change, before, after }: ItemDiffProps): ReactElement {
   const [old, next] = useMemo(
-    () => [before, after].map((rule) => rule && inFieldOrder(rule)),
-    [before, after],
+    () => [before, after].map((policy) => itemOf(change, policy)),
+    [change, before, after],
   );
+  const rule = change.section === 'rules' && findRule(after, change.name);
   return (
     <Paper withBorder style={{ overflow: 'hidden' }}>
       <Stack
@@ -55,15 +77,16 @@ function RuleDiff({ change, before, after }: RuleDiffProps): ReactElement {
       >
         <Group gap="xs">
           <Text fw={600} size="sm">
+            {PREFIXES[change.section]}
             {change.name}
           </Text>
           <Badge size="sm" variant="light" color={CHANGE_COLORS[change.change]}>
             {change.change}
           </Badge>
-          {after && <ModeBadge rule={after} />}
+          {rule && <ModeBadge rule={rule} />}
         </Group>
-        <Text size="sm" td={after ? undefined : 'line-through'}>
-          {describeRule((after ?? before)!)}
+        <Text component="div" size="sm" td={next ? undefined : 'line-through'}>
+          {(next ?? old)?.words}
         </Text>
         {change.resets.length > 0 && (
           <Group gap={6} wrap="nowrap" c="var(--mantine-color-orange-light-color)">
@@ -75,18 +98,18 @@ function RuleDiff({ change, before, after }: RuleDiffProps): ReactElement {
           </Group>
         )}
       </Stack>
-      <Lines before={old} after={next} />
+      <Lines before={old?.value} after={next?.value} />
     </Paper>
   );
 }
 
-/** What differs between two policies, rule by rule. */
+/** What differs between two policies, item by item. */
 export function PolicyDiff({ before, after }: { before: Policy; after: Policy }): ReactElement {
   const changes = useMemo(() => diffPolicies(before, after), [before, after]);
   const { rows, pager } = usePaged(changes, 10);
-  const [oldRest, newRest] = [before, after].map(({ rules, ...rest }) => rest);
+  const [oldRest, newRest] = [before, after].map(({ rules, features, presets, ...rest }) => rest);
   const has = (kind: PolicyChange['change']): boolean =>
-    changes.some(({ change }) => change === kind);
+    changes.some(({ section, change }) => section === 'rules' && change === kind);
   return (
     <Stack gap="sm">
       {changes.length === 0 && (
@@ -106,11 +129,11 @@ export function PolicyDiff({ before, after }: { before: Policy; after: Policy })
         </Paper>
       )}
       {rows.map((change) => (
-        <RuleDiff
-          key={change.name}
+        <ItemDiff
+          key={`${change.section} ${change.name}`}
           change={change}
-          before={findRule(before, change.name)}
-          after={findRule(after, change.name)}
+          before={before}
+          after={after}
         />
       ))}
       {pager}

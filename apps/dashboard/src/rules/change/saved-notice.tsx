@@ -41,7 +41,11 @@ export function SavedNotice({ revision, onClose }: Props): ReactElement {
   });
   const { text, done } = rollout(useServiceStatus(), undoing.data?.revision ?? revision);
   return (
-    <Affix position={{ bottom: 16, right: 16 }} zIndex={150} w="min(400px, 100vw - 32px)">
+    <Affix
+      position={{ bottom: 'calc(16px + var(--banner-height, 0px))', right: 16 }}
+      zIndex={150}
+      w="min(400px, 100vw - 32px)"
+    >
       <Notification
         withBorder
         role="status"
