@@ -1,6 +1,6 @@
 // Every way in which a service's level changes. Each runs inside `ServiceStore.change`.
 import { durationMs, presetsUpTo } from '@spillway/contracts';
-import type { LiveState, Policy, Preset } from '@spillway/contracts';
+import type { LiveState, Policy, Preset, ServiceRef } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
 import { toLiveState } from '../live/live-rows';
 import type { Outcome, ServiceState } from '../services/service-store';
@@ -19,10 +19,9 @@ export function degradationIn(live: readonly LiveState[]): LiveState | undefined
   return live.find(({ patch }) => patch.degradation);
 }
 
-function rowOf({ environment, service }: ServiceState): Record<RowField, string> {
+function rowOf({ environment, service }: ServiceRef): ServiceRef & { kind: string; subject: '' } {
   return { environment, service, kind: 'degradation', subject: '' };
 }
-type RowField = 'environment' | 'service' | 'kind' | 'subject';
 
 /** Replaces any degradation before it. */
 export async function activate(

@@ -39,6 +39,21 @@ test('failing payments open the breaker and queue orders, and it closes when the
   expect(await checkout()).toEqual({ payment: 'paid' });
 });
 
+test('level 1 takes recommendations from all but VIP users, and recovery restores them', async () => {
+  const recommends = (tier: string) =>
+    Promise.all(
+      demo.shops.map(async (shop) => {
+        const headers = { 'x-user': crypto.randomUUID(), 'x-tier': tier };
+        return 'recommendations' in (await (await fetch(`${shop}/products/1`, { headers })).json());
+      }),
+    );
+  await demo.api('PUT', `${SHOP}/degradation`, { preset: 'protect-core', reason: 'test' });
+  await expect.poll(() => recommends('standard')).toEqual([false, false, false]);
+  expect(await recommends('vip')).toEqual([true, true, true]);
+  await demo.api('DELETE', `${SHOP}/degradation`);
+  await expect.poll(() => recommends('standard')).toEqual([true, true, true]);
+});
+
 test('Ctrl-C ends every process, and the next run keeps edits', async () => {
   await demo.api('DELETE', `${SHOP}/rules/no-admin`);
   expect(await demo.kill('SIGINT')).toEqual({ code: 0, signal: null });

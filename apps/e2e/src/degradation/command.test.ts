@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { spawnApi, workspaceRoot } from '@spillway/testbed';
+import { spawnApi, startPostgres, workspaceRoot } from '@spillway/testbed';
 import { beforeAll, expect, test } from 'vitest';
 import { attempt } from '../../test/run';
 import { call, forThisTest, instanceOf, save } from '../control-plane/rig';
@@ -14,9 +14,10 @@ const policy = {
 
 let api;
 beforeAll(async () => {
-  api = await spawnApi();
+  const postgres = await startPostgres();
+  api = await spawnApi({ env: { DATABASE_URL: postgres.url } });
   for (const service of ['orders', 'cart']) await save(api, service, policy);
-  return () => api.close();
+  return () => api.close().then(() => postgres.close());
 });
 
 const spillway = (line, env = {}) =>

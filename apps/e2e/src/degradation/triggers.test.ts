@@ -37,6 +37,16 @@ test('triggers fire once and silences last, though the leader dies', async () =>
   const levels = () => names.map((name) => instances[name].status().level);
 
   await expect.poll(levels, PATIENTLY).toEqual([1, 1, 0]);
+
+  // Cut off from the failing instance, the leader must not take its own idle one for calm.
+  const idle = await forThisTest(instanceOf(leader, 'early'));
+  await expect.poll(() => idle.status().level, PATIENTLY).toBe(1);
+  const seenByLeader = async () => (await call(leader, 'early', 'degradation')).triggers[0].state;
+  await redis.stop();
+  await expect.poll(seenByLeader, PATIENTLY).toBe('no-data');
+  await idle.close();
+  await redis.start();
+
   await admin('DELETE', 'environments/default/services/silenced/degradation');
   failing.add('late');
   await leader.kill('SIGKILL');

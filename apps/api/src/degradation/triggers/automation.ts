@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { serviceId, type ServiceRef, type Snapshot } from '@spillway/contracts';
+import { Bus } from '../../bus/bus';
 import { Database } from '../../database/database';
 import { Presence } from '../../metrics/presence/presence';
 import { entryOf } from '../../metrics/series/groups';
@@ -8,6 +9,7 @@ import { SECOND_MS, settledUntilMs } from '../../metrics/series/time';
 import { Leader } from '../../replicas/leader';
 import { OutageLog } from '../../replicas/outage-log';
 import { Periodic } from '../../replicas/periodic';
+import { ReplicaId } from '../../replicas/replica-id';
 import { ServiceStore } from '../../services/service-store';
 import { Settings } from '../../settings/settings';
 import { Snapshots } from '../../snapshots/snapshots';
@@ -32,6 +34,7 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
   private readonly observing: Periodic;
   private readonly intervalMs: number;
   private observedUntilMs = settledUntilMs(Date.now() - GRACE_MS);
+  private cutOffAtMs = 0;
 
   constructor(
     settings: Settings,
@@ -41,6 +44,8 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
     private readonly seconds: Seconds,
     private readonly presence: Presence,
     private readonly leader: Leader,
+    private readonly bus: Bus,
+    private readonly replicaId: ReplicaId,
   ) {
     this.intervalMs = settings.intervalMs('triggers', 500);
     const log = new OutageLog(Automation.name, 'Watching triggers');
@@ -71,6 +76,7 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
   }
 
   private observe(): void {
+    if (!this.bus.connected) this.cutOffAtMs = Date.now();
     const untilMs = settledUntilMs(Date.now() - GRACE_MS);
     let fromMs = this.observedUntilMs;
     if (fromMs === untilMs) return;
@@ -85,12 +91,18 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
       const id = serviceId(ref);
       unwatched.delete(id);
       const watch = entryOf(this.watches, id, () => new Watch());
+      const all = this.presence.members(ref);
+      const isSpread = all.some(({ replica }) => replica !== this.replicaId.value);
       for (let secondMs = fromMs; secondMs < untilMs; secondMs += SECOND_MS) {
-        const members = this.presence
-          .members(ref)
-          .filter(({ lastReportAtMs }) => Math.abs((lastReportAtMs ?? 0) - secondMs) <= FRESH_MS);
+        const members = all.filter(
+          ({ lastReportAtMs }) => Math.abs((lastReportAtMs ?? 0) - secondMs) <= FRESH_MS,
+        );
+        // Without Redis this replica sees only its own instances, whose calm says nothing of the rest.
+        const isPartial = isSpread && secondMs < this.cutOffAtMs + FRESH_MS;
         const evidence = { secondMs, seconds: this.seconds.read(id), members };
-        watch.observe(policy?.presets ?? [], (trigger) => readTrigger(trigger, evidence));
+        watch.observe(policy?.presets ?? [], (trigger) =>
+          isPartial ? 'missing' : readTrigger(trigger, evidence),
+        );
       }
     }
     for (const id of unwatched) this.watches.delete(id);
