@@ -56,7 +56,7 @@ function Bar({ rows, onRecoverMany }: { rows: Degraded[]; onRecoverMany: () => v
           {rows.length > 1 && (
             <Group justify="space-between" wrap="nowrap">
               <Text size="sm" fw={650}>
-                {rows.length} services are degraded in {environment}
+                {rows.length} services degraded in {environment}
               </Text>
               {canAct && (
                 <Button
@@ -74,7 +74,12 @@ function Bar({ rows, onRecoverMany }: { rows: Degraded[]; onRecoverMany: () => v
           {rows.map(({ service, ...active }) => (
             <Group key={service} gap="sm" wrap="nowrap">
               <TrendingDown size={20} className="mantine-visible-from-xs" />
-              <Text size="sm" flex={1} style={{ overflowWrap: 'anywhere' }}>
+              <Text
+                size="sm"
+                fz={{ base: 'xs', sm: 'sm' }}
+                flex={1}
+                style={{ overflowWrap: 'anywhere' }}
+              >
                 <Anchor
                   inherit
                   c="inherit"

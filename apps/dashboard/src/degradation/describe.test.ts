@@ -52,7 +52,7 @@ test('a preview leaves out a value only when no request gets it', () => {
 
 test('a trigger is said with its default spell', () => {
   expect(describeTrigger({ kind: 'p99', above: '200ms', resource: 'GET /a' })).toBe(
-    'P99 of GET /a is above 200 milliseconds for 30 seconds.',
+    'When P99 of GET /a is above 200 milliseconds for 30 seconds.',
   );
 });
 

@@ -116,20 +116,20 @@ function condition(trigger: Trigger): string {
     case 'p99':
       return `P99${of} is above ${span(trigger.above)}`;
     case 'error-rate':
-      return `The error rate${of} is above ${trigger.above}`;
+      return `the error rate${of} is above ${trigger.above}`;
     case 'qps':
-      return `Admitted traffic${of} is above ${plural(trigger.above, 'call')} a second`;
+      return `admitted traffic${of} is above ${plural(trigger.above, 'call')} a second`;
     case 'cpu':
       return `CPU use is above ${trigger.above}`;
     case 'event-loop-delay':
-      return `Event-loop delay is above ${span(trigger.above)}`;
+      return `event-loop delay is above ${span(trigger.above)}`;
     case 'breaker-open':
-      return `Breaker ${trigger.rule}${of} is open`;
+      return `breaker ${trigger.rule}${of} is open`;
   }
 }
 
 export function describeTrigger(trigger: Trigger): string {
-  return `${condition(trigger)} for ${span(trigger.for ?? TRIGGER_DEFAULTS.for)}.`;
+  return `When ${condition(trigger)} for ${span(trigger.for ?? TRIGGER_DEFAULTS.for)}.`;
 }
 
 export function calmSpell(preset: Preset): string {

@@ -87,7 +87,7 @@ export function Overview({ policy, onEdit }: { policy: Policy; onEdit: () => voi
               <Paper withBorder>
                 <EmptyState icon={TrendingDown} title="No presets yet" action={edit}>
                   Decide now what this service gives up under load. Add lines like these to its
-                  policy, and ask <code>spillway.feature('recommendations')</code> in its code.
+                  policy, and read the feature in its code with <code>spillway.feature()</code>.
                   <Box ta="left" mt="sm">
                     <Snippet code={EXAMPLE} label="example presets" />
                   </Box>

@@ -28,7 +28,7 @@ export function Triggers({ preset, states }: Props): ReactNode {
   if (!preset.triggers?.length) {
     return (
       <Text size="sm" c="dimmed">
-        None. Only an operator activates it.
+        None of its own.
       </Text>
     );
   }

@@ -40,7 +40,8 @@ export function ServiceLayout(): ReactNode {
               key={to}
               value={label.toLowerCase()}
               fw={550}
-              px={{ base: 6, xs: 'md' }}
+              px={{ base: 5, xs: 'md' }}
+              fz={{ base: 13, xs: 'sm' }}
               renderRoot={({ type, ...root }) => (
                 <Link
                   {...root}

@@ -29,7 +29,10 @@ export function useMetrics(range: string, resource: string | undefined): UseQuer
 function markOf({ atMs, action, revision, actor, summary }: AuditEntry): Mark {
   const label = action.startsWith('policy.')
     ? `rev ${revision}`
-    : action.replace('.placed', '').replace(/^\w+\./, '');
+    : action
+        .replace('.placed', '')
+        .replace('degradation.activated', 'degraded')
+        .replace(/^\w+\./, '');
   return { atMs, label, detail: `${actor}: ${summary}` };
 }
 
