@@ -5,7 +5,7 @@ function describeMatches(matches: Match | Match[]): string {
     Object.entries(match)
       .map(([attribute, values]) => `${attribute} is ${listOf(values).join(' or ')}`)
       .join(' and ');
-  return listOf(matches).map(describe).join(', or ');
+  return listOf<Match>(matches).map(describe).join(', or ');
 }
 
 /** What one preset changes, a line each. */
@@ -16,8 +16,10 @@ export function effectsOf({ features, rules, refuse, readOnly, except }: Preset)
     ...Object.entries(rules ?? {}).flatMap(([rule, patch]) =>
       Object.entries(patch).map(([field, value]) => set(`${field} of rule ${rule}`, value)),
     ),
-    ...listOf(refuse).map((match) => `refuses requests where ${describeMatches(match)}`),
+    ...listOf<Match>(refuse).map((match) => `refuses requests where ${describeMatches(match)}`),
     ...(readOnly ? ['refuses writes'] : []),
-    ...(listOf(except).length > 0 ? [`spares requests where ${describeMatches(except!)}`] : []),
+    ...(listOf<Match>(except).length > 0
+      ? [`spares requests where ${describeMatches(except!)}`]
+      : []),
   ];
 }
