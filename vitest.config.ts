@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defaultExclude, defineConfig } from 'vitest/config';
+import { defineConfig } from 'vitest/config';
 import base from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(base.compilerOptions.paths).map(([name, [path]]) => ({
@@ -20,8 +20,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'main',
-          include: ['{apps,libs}/**/*.test.ts'],
-          exclude: [...defaultExclude, packages],
+          // An `exclude` here would override the one that `npm test` passes.
+          include: ['{apps,libs}/**/*.test.ts', `!${packages}`],
         },
       },
       {
