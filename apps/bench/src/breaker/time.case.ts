@@ -5,7 +5,7 @@ import Opossum from 'opossum';
 import { answer } from '../isolate';
 import { nanosecondsEach } from '../timing';
 
-const [name, timeout] = process.argv.slice(2) as [keyof typeof BREAKERS, string | undefined];
+const [name, timeout] = process.argv.slice(2);
 const work = async (): Promise<number> => 1;
 
 /** Each opens at half of the calls in 10 s failing. */
@@ -27,7 +27,7 @@ const BREAKERS = {
   },
 } satisfies Record<string, () => () => Promise<number>>;
 
-const call = BREAKERS[name]();
+const call = BREAKERS[name as keyof typeof BREAKERS]();
 
 answer(
   await nanosecondsEach(100_000, async (calls) => {

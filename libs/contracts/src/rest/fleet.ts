@@ -4,7 +4,7 @@ import { skippedRuleSchema } from '../wire/messages';
 import { breakerReportSchema } from '../wire/report';
 import { ratesSchema, resourceStatusSchema, ruleStatusSchema } from './metrics';
 
-/** GET /api/v1/environments answers a list of these; `default` is always among them. */
+/** GET /api/v1/environments answers a list of these: those in the credential's scope. */
 export const environmentSchema = z.object({ name: z.string(), services: z.number() });
 export type Environment = z.infer<typeof environmentSchema>;
 
