@@ -70,18 +70,23 @@ async function offer(resource, shares, load, spanMs) {
     ),
   );
   const offered = counts.reduce((a, b) => a + b);
-  return { admitted: admitted.flat(), offered, calls: (await storeCalls()) - before };
+  return {
+    admitted: admitted.flat(),
+    offered,
+    calls: (await storeCalls()) - before,
+    endMs: startMs + spanMs,
+  };
 }
 
 /** The most that any span admitted beyond rate × its length, of the calls decided wholly inside it. */
 function largestBurst(admitted) {
   const byEnd = admitted.toSorted((a, b) => a[1] - b[1]);
+  const [from, to] = [0, 1].map((end) => Float64Array.from(byEnd, (moments) => moments[end]));
+  const ratePerMs = LIMIT / 1_000;
   let largest = 0;
-  for (let startMs = byEnd[0][0] - 100; startMs < byEnd.at(-1)[1]; startMs += 10) {
-    let count = 0;
-    for (const [fromMs, toMs] of byEnd) {
-      if (fromMs < startMs) continue;
-      largest = Math.max(largest, ++count - ((toMs - startMs) * LIMIT) / 1_000);
+  for (let startMs = from[0] - 100; startMs < to.at(-1); startMs += 10) {
+    for (let i = 0, count = 0; i < to.length; i++) {
+      if (from[i] >= startMs) largest = Math.max(largest, ++count - (to[i] - startMs) * ratePerMs);
     }
   }
   return largest;
@@ -92,9 +97,10 @@ describe.each([
   ['skewed', [0.9, ...Array(7).fill(0.1 / 7)]],
 ])('8 processes under %s load', (name, shares) => {
   it('hold the bound at twice the limit, and use it with few store calls', async ({ annotate }) => {
-    const spanMs = 10_000;
-    const { admitted, offered, calls } = await offer(`${name}-over`, shares, 2, spanMs);
-    const use = admitted.length / (LIMIT + (LIMIT * spanMs) / 1_000);
+    const { admitted, offered, calls, endMs } = await offer(`${name}-over`, shares, 2, 10_000);
+    // The allowance runs from the first call, which a busy machine makes late.
+    const firstMs = admitted.reduce((first, [fromMs]) => Math.min(first, fromMs), Infinity);
+    const use = admitted.length / (LIMIT + (LIMIT * (endMs - firstMs)) / 1_000);
     const burst = largestBurst(admitted);
     await annotate(`use ${use}, ${offered / calls} decisions a call, largest burst ${burst}`);
     expect(burst).toBeLessThanOrEqual(LIMIT + (LIMIT * SLACK_MS) / 1_000);
