@@ -35,7 +35,7 @@ export function keyTarget(
 }
 
 function clusterRule(state: ServiceState | null, name: string): LimitRule {
-  const rule = state?.policy?.rules.find((each) => each.name === name);
+  const rule = state?.policy?.rules?.find((each) => each.name === name);
   if (!rule) throw new NotFoundException(`The policy has no rule named "${name}".`);
   if ((rule.kind === 'rate' || rule.kind === 'concurrency') && rule.scope === 'cluster')
     return rule;
