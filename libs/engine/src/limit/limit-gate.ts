@@ -149,6 +149,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.counter.close();
   }
 
+  override get idle(): boolean {
+    return super.idle && this.withoutStore + this.held + this.counter.size + this.queue.size === 0;
+  }
+
   override drain(): RuleReport {
     const { counter, held, withoutStore } = this;
     const evicted = counter instanceof RateCounter ? counter.takeEvicted() : 0;

@@ -61,6 +61,11 @@ export abstract class Gate<R extends Rule = Rule> {
   /** The rule is out of use. `lifted` says that nothing replaces it, so waiting calls may go on. */
   close?(lifted: boolean): void;
 
+  /** True when `drain` would have nothing to say. Most rules of a large policy are idle. */
+  get idle(): boolean {
+    return this.passed <= 0 && this.refused + this.shadowed === 0;
+  }
+
   drain(): RuleReport {
     const { refused, shadowed } = this;
     const passed = Math.max(0, this.passed);

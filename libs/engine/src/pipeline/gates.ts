@@ -19,6 +19,7 @@ function makeGate(rule: Rule, host: GateHost): Gate {
 /** The gate of every rule. It carries state from one version of the policy to the next. */
 export class Gates {
   private byName = new Map<string, Gate>();
+  private last: Resolved | undefined = undefined;
   private arranged: RuleSet | undefined = undefined;
 
   constructor(private readonly host: GateHost) {}
@@ -28,7 +29,29 @@ export class Gates {
     return (this.arranged ??= new RuleSet([...this.byName.values()]));
   }
 
-  apply({ rules, holds }: Resolved): void {
+  apply(resolved: Resolved): void {
+    if (!this.editInPlace(resolved)) this.rebuild(resolved);
+    this.last = resolved;
+    this.arranged = undefined;
+  }
+
+  /** The usual save edits rules where they stand, and then no other gate need be looked at. */
+  private editInPlace({ rules, holds }: Resolved): boolean {
+    const { last } = this;
+    if (last?.rules.length !== rules.length || last.holds.length + holds.length > 0) return false;
+    // The same array may have been changed since, which comparing it with itself would not show.
+    if (last.rules === rules) return false;
+    for (let index = 0; index < rules.length; index++) {
+      const rule = rules[index]!;
+      const before = last.rules[index]!;
+      if (rule === before) continue;
+      if (ruleIdentity(rule) !== ruleIdentity(before)) return false;
+      this.byName.get(rule.name)!.update(rule);
+    }
+    return true;
+  }
+
+  private rebuild({ rules, holds }: Resolved): void {
     const next = new Map<string, Gate>();
     for (const rule of rules) {
       let gate = this.byName.get(rule.name);
@@ -44,25 +67,21 @@ export class Gates {
       if (next.get(gate.name) !== gate) gate.close?.(!next.has(gate.name));
     }
     this.byName = next;
-    this.arranged = undefined;
   }
 
   drain(): Omit<TrafficReport, 'resources'> {
     const gates = [...this.byName.values()];
     const nowMs = this.host.clock.now();
-    const rules = gates
-      .map((gate) => gate.drain())
-      .filter((report) =>
-        Object.values(report).some((value) => typeof value === 'number' && value > 0),
-      );
-    const breakers = gates.flatMap((gate) =>
-      gate instanceof BreakerGate ? gate.drainBreakers(nowMs) : [],
-    );
+    const rules = gates.filter((gate) => !gate.idle).map((gate) => gate.drain());
+    const breakers = gates
+      .filter((gate) => gate instanceof BreakerGate)
+      .flatMap((gate) => gate.drainBreakers(nowMs));
     return { rules, breakers };
   }
 
   /** Refuses waiting calls, and drops the gates whose counters are in a store. */
   close(): void {
+    this.last = undefined;
     for (const gate of this.byName.values()) {
       if (!(gate instanceof LimitGate)) continue;
       gate.refuseWaiting();
