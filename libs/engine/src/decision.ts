@@ -1,6 +1,6 @@
 import type { Direction } from '@spillway/contracts';
 
-/** A number or a boolean is read as its text. Anything else counts as absent. */
+/** Whatever has a text of its own, such as a number or an id object, is read as that text. */
 export type AttributeValue = string | number | boolean | bigint | null | undefined;
 export type Attributes = Readonly<Record<string, AttributeValue>>;
 
@@ -62,7 +62,7 @@ export interface Permit extends Decision {
   settle(outcome: Outcome): void;
   /**
    * Decides an admitted call again, with more attributes, under the rules that have not charged it
-   * yet. A refusal refunds everything and settles the call. Gives this same permit.
+   * yet or now give it another key. A refusal refunds everything and settles the call. Gives this same permit.
    */
   extend(attributes: Attributes | undefined): Permit | Promise<Permit>;
 }

@@ -102,3 +102,14 @@ it('counts resources past the limit under one name, and still applies rules to t
   expect(resources).toHaveLength(2_001);
   expect(resources.at(-1)).toMatchObject({ resource: '(other)', admitted: 3_001, refused: 2 });
 });
+
+it('moves a charge to the key that an extended permit gets, and keeps its start time', () => {
+  const { enter, engine, clock } = rig([{ limit: 1, per: '1h', by: ['user'] }]);
+  const first = enter({ ip: '192.0.2.1' });
+  clock.advance(900);
+  expect(first.extend({ user: 'a' })).toMatchObject({ allowed: true });
+  first.settle('success');
+  expect(enter({ ip: '192.0.2.2' }).extend({ user: 'a' })).toMatchObject({ allowed: false });
+  expect(enter({ ip: '192.0.2.1' }).extend({ user: 'b' })).toMatchObject({ allowed: true });
+  expect(quantileMs(engine.drain().resources[0].latency, 1)).toBeCloseTo(900, -1.3);
+});

@@ -132,6 +132,14 @@ export function ruleConflicts(rule: Rule): [field: string, message: string][] {
   } else {
     refuse(rule.overrides?.length && !rule.by?.length, 'overrides', 'need a rule with "by"');
   }
+  if (rule.kind === 'rate' && !rule.algorithm?.endsWith('window')) {
+    // A bucket drains at one rate, so a caller who could choose it would empty the bucket at will.
+    const chosen = rule.overrides
+      ?.flatMap(({ match }) => Object.keys(match))
+      .find((name) => /^(path|method|resource|query\..*)$/.test(name) && !rule.by?.includes(name));
+    const advice = `add "${chosen}" to "by", or give those requests a rule of their own`;
+    refuse(chosen, 'overrides', `would drain one key's bucket at two rates; ${advice}`);
+  }
   if (rule.kind === 'rate' && (rule.algorithm ?? RULE_DEFAULTS.algorithm) !== 'token-bucket') {
     const message = `only a token bucket has a burst, and this is a ${rule.algorithm}`;
     refuse(rule.burst, 'burst', message);

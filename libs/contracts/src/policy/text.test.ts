@@ -75,6 +75,11 @@ describe('a fault is named with its field and line', () => {
     ],
     [CLEAN, '{"rules":[],"rules":[]}', /"rules" is given twice/],
     [CLEAN, '{"rule":[]}', /^1 rule .*did you mean "rules"/],
+    [
+      'per: 1s',
+      'per: 1s\n    by: [user]\n    overrides: [{ match: { path: /a }, limit: 9 }]',
+      /^10 .*two rates/,
+    ],
     [CLEAN, '# nothing', /the document is empty/],
   ])('%j as %j', (from, to, expected) =>
     expect(issuesOf(CLEAN.replace(from, to))).toMatch(expected),

@@ -91,6 +91,14 @@ describe('half-open', () => {
     expect(report().cause).toBe('4 of 4 calls failed; the last probe failed');
   });
 
+  it('closes when an edit lowers `probes` to those that have passed', () => {
+    const { halfOpen, run, apply, crowd } = breaker();
+    halfOpen();
+    run('success');
+    apply([{ ...RULE, probes: 1 }]);
+    expect(crowd(9)).toHaveLength(9);
+  });
+
   it('ignores calls that began before it opened', () => {
     const { crowd, run, clock, report } = breaker();
     const [a, b] = crowd(2);

@@ -40,7 +40,7 @@ export class Breaker {
     this.idleReports = 0;
     if (this.state.name === 'closed') return this.state;
     const state = this.current(nowMs);
-    if (state.name !== 'half-open') return undefined;
+    if (state.name !== 'half-open') return state.name === 'closed' ? state : undefined;
     const { probes, openForMs, timeoutMs } = this.settings;
     // A probe that never ends gives up its place, though its result counts if it comes.
     const patienceMs = timeoutMs === Infinity ? openForMs : Math.max(openForMs, timeoutMs);
@@ -67,7 +67,8 @@ export class Breaker {
       const [firstCause] = state.cause.split(PROBE_NOTE);
       if (failed || slow)
         this.open(firstCause + PROBE_NOTE + (failed ? 'failed' : 'was slow'), nowMs);
-      else if (counts && ++state.passed >= this.settings.probes) this.state = { name: 'closed' };
+      else if (counts) state.passed++;
+      this.current(nowMs);
     } else if (counts) {
       this.window.add(failed, slow, nowMs);
       if (this.window.failures + this.window.slow > 0) this.judge(nowMs);
@@ -77,6 +78,10 @@ export class Breaker {
   current(nowMs: number): BreakerState {
     if (this.state.name === 'open' && this.nextProbeInMs(nowMs) === 0) {
       this.state = { name: 'half-open', cause: this.state.cause, running: [], passed: 0 };
+    }
+    // Here rather than when a probe passes, because an edit can also lower `probes`.
+    if (this.state.name === 'half-open' && this.state.passed >= this.settings.probes) {
+      this.state = { name: 'closed' };
     }
     return this.state;
   }

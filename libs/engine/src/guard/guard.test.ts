@@ -67,3 +67,15 @@ it('times out each of many calls at its own moment', async () => {
   await clock.run(1_000);
   expect(ended).toEqual(['done @30', 'timeout @100', 'timeout @120', 'done @129']);
 });
+
+it("counts the caller's own timeout as a failure, and lets `classify` excuse a breaker's", async () => {
+  const { engine, clock } = rig([{ kind: 'breaker', timeout: '100ms' }]);
+  const signal = AbortSignal.abort(new DOMException('late', 'TimeoutError'));
+  await engine.guard('own', fail, { signal, fallback: () => 0 });
+  void engine.guard('excused', () => new Promise(() => {}), {
+    classify: () => 'ignored',
+    fallback: () => 0,
+  });
+  await clock.run(100);
+  expect(engine.drain().resources.map(({ errors }) => errors)).toEqual([1, 0]);
+});

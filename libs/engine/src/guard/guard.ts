@@ -60,9 +60,9 @@ class Run<T, F> implements GuardContext, Timed {
   timeOut({ rule, timeoutMs }: Deadlines, nowMs: number): void {
     const error = new TimeoutError(this.call.resource, rule, timeoutMs);
     this.timedOut = true;
-    this.call.conclude('failure', nowMs);
+    const fault = this.classified({ error }, 'failure', nowMs);
     (this.controller ??= new AbortController()).abort(error);
-    this.resolve!(recover(error, this.options?.fallback));
+    this.resolve!(fault ?? recover(error, this.options?.fallback));
   }
 
   private invoke(work: Guarded<T>): Promise<T> {
@@ -87,21 +87,30 @@ class Run<T, F> implements GuardContext, Timed {
   }
 
   private threw(error: unknown): Promise<F> {
-    const outcome = this.options?.signal?.aborted ? 'cancelled' : 'failure';
+    // A signal that fired on its own timeout tells of a slow dependency, not of a caller who left.
+    const signal = this.options?.signal;
+    const left = signal?.aborted && signal.reason?.name !== 'TimeoutError';
+    const outcome = left ? 'cancelled' : 'failure';
     return this.classified({ error }, outcome) ?? recover(error, this.options?.fallback);
   }
 
-  /** Settles the call. Gives a rejection when the caller's own classifier throws. */
+  /**
+   * Settles the call or, at a timeout, only concludes it. Gives a rejection when the caller's own
+   * classifier throws.
+   */
   private classified(
     result: { value: T } | { error: unknown },
-    otherwise: Outcome,
+    outcome: Outcome,
+    timedOutAtMs?: number,
   ): Promise<never> | undefined {
     try {
-      this.call.settle(this.options?.classify?.(result) ?? otherwise);
+      outcome = this.options?.classify?.(result) ?? outcome;
       return undefined;
     } catch (error) {
-      this.call.settle(otherwise);
       return Promise.reject(error);
+    } finally {
+      if (timedOutAtMs === undefined) this.call.settle(outcome);
+      else this.call.conclude(outcome, timedOutAtMs);
     }
   }
 }

@@ -4,10 +4,11 @@ import type { Attributes, Decision } from '../decision';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
 import { rateDecision, refusal } from '../pipeline/decisions';
-import { Gate, type Reservation } from '../pipeline/gate';
+import { Gate } from '../pipeline/gate';
 import { RateCounter } from '../rate/rate-counter';
 import type { ResourceStats } from '../stats/resource-stats';
 import { TopKeys } from '../stats/top-keys';
+import { Debit } from './debit';
 import { isPlainKey, KeyMaker } from './key';
 import { makeCounter, type CounterHost } from './make-counter';
 import { Quotas } from './quotas';
@@ -16,40 +17,18 @@ import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 /** How often a queue asks the store for a slot, since one freed elsewhere sends no word. */
 const SHARED_POLL_MS = 25;
 
-class Debit implements Reservation {
-  next: Reservation | undefined = undefined;
-
-  constructor(
-    readonly gate: LimitGate,
-    readonly key: string,
-    readonly quota: Quota,
-    readonly cost: number,
-    readonly receipt: unknown,
-  ) {
-    gate.passed += cost;
-    if (gate.needsEnd) gate.held++;
-  }
-
-  refund(nowMs: number): void {
-    this.gate.passed -= this.cost;
-    this.gate.give(this, nowMs);
-  }
-
-  release(nowMs: number): void {
-    if (this.gate.needsEnd) this.gate.give(this, nowMs);
-  }
-}
-
 /** A rate or concurrency rule: they differ only in their counter, and in when units come back. */
 export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   readonly needsEnd: boolean;
   readonly shared: boolean;
+  /** True for a bucket, whose units come back at a steady rate. */
+  readonly drains: boolean;
   readonly pollMs: number | undefined;
   held = 0;
   /** True when a decision needs only one attribute, so that `checkPlain` can make it. */
   plain = false;
   private plainBy: string | undefined = undefined;
-  private keys!: KeyMaker;
+  keys!: KeyMaker;
   private quotas!: Quotas;
   private readonly counter: Counter;
   private readonly queue: WaitQueue;
@@ -65,6 +44,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     super(rule);
     this.needsEnd = rule.kind === 'concurrency';
     this.shared = rule.scope === 'cluster' && host.shared !== undefined;
+    this.drains = rule.kind === 'rate' && !rule.algorithm?.endsWith('window');
     this.pollMs = this.shared ? SHARED_POLL_MS : undefined;
     this.counter = makeCounter(this, host);
     this.queue = new WaitQueue(this, host.clock);
@@ -108,7 +88,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
         call.refuse(refusal(this.name, 'access'))
       );
     }
-    if (this.rule.queue && this.queue.has(key))
+    if (this.mayWait(call) && this.queue.has(key))
       return this.enqueue(call, key, this.queue.retryInMs(key));
     const { reading } = this;
     const quota = this.quotas.quotaOf(call);
@@ -130,9 +110,9 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.counter.give(key, quota, this.costOf(call), this.host.clock.now(), receipt);
   }
 
-  give({ key, quota, cost, receipt }: Debit, nowMs: number): void {
+  give({ key, quota, receipt }: Debit, units: number, nowMs: number): void {
     if (this.needsEnd) this.held--;
-    this.counter.give(key, quota, cost, nowMs, receipt);
+    this.counter.give(key, quota, units, nowMs, receipt);
     this.queue.wake(key);
   }
 
@@ -170,6 +150,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     return this.counter.take(key, quota, 1, this.host.clock.now(), out);
   }
 
+  private mayWait(call: Call): boolean {
+    return this.rule.queue !== undefined && call.renewal !== 'under way';
+  }
+
   private costOf(call: Call): number {
     return this.needsEnd ? 1 : (call.options?.cost ?? 1);
   }
@@ -201,11 +185,11 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   ): boolean | Promise<boolean> {
     this.countOutage(reading);
     if (admitted) {
-      call.keep(new Debit(this, key, quota, this.costOf(call), reading.receipt));
+      call.keep(new Debit(this, key, quota, this.costOf(call), reading));
       if (!this.needsEnd && !this.shadow) call.note(this.name, quota, reading);
       return true;
     }
-    const waits = this.rule.queue && !this.shadow && this.canEverPass(call, quota);
+    const waits = this.mayWait(call) && !this.shadow && this.canEverPass(call, quota);
     if (waits) return this.enqueue(call, key, reading.waitMs);
     return this.refuse(call, key, reading.waitMs, reading.remaining);
   }
@@ -214,8 +198,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     const { maxWait, size = RULE_DEFAULTS.queueSize } = this.rule.queue!;
     const maxWaitMs = durationMs(maxWait);
     const quota = this.quotas.quotaOf(call);
-    const paced = this.rule.kind === 'rate' && !this.rule.algorithm?.endsWith('window');
-    const turnInMs = retryInMs + (paced ? this.queue.ahead(call, key) / quota.ratePerMs : 0);
+    const turnInMs = retryInMs + (this.drains ? this.queue.ahead(call, key) / quota.ratePerMs : 0);
     const hopeless = !this.canEverPass(call, quota) || (!this.needsEnd && turnInMs > maxWaitMs);
     if (hopeless || !this.queue.makeRoom(call, size)) return this.refuse(call, key, retryInMs, 0);
     return this.queue
@@ -224,6 +207,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   private afterWait(result: WaitResult, call: Call, key: string): boolean | Promise<boolean> {
+    call.afterWait();
     if (result === 'lifted') return true;
     if (result === 'aborted') return call.refuse(refusal(this.name, 'aborted'));
     if (result === 'refused') return this.refuse(call, key, this.queue.retryInMs(key), 0);

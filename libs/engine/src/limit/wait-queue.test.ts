@@ -110,3 +110,31 @@ it('hands back a shared slot that arrives after its caller left', async () => {
   expect(log).toEqual(['A runs @5', 'B aborted @12']);
   expect(slots.size).toBe(0);
 });
+
+it('does not start calls that waited together past an earlier rate limit', async () => {
+  const { clock, apply, log, start } = queueing([]);
+  const rate = { algorithm: 'sliding-window', limit: 2, per: '1s' };
+  const slots = { kind: 'concurrency', limit: 1, queue: { maxWait: '10s' } };
+  apply([rate, slots]);
+  for (const name of 'ABCDEF') {
+    start(name);
+    await clock.run(500);
+  }
+  await clock.run(1_000);
+  apply([rate, { ...slots, limit: 9 }]);
+  await clock.run(0);
+  expect(log.filter((line) => line.endsWith('runs @4000'))).toHaveLength(2);
+  expect(log).toHaveLength(6);
+});
+
+it("does not let a late refund undo other callers' debits", async () => {
+  const { clock, start, passes } = queueing([
+    { limit: 10, per: '1s' },
+    { ...oneSlot, queue: { maxWait: '1s' } },
+  ]);
+  for (const name of 'ABCDEFGHIJ') start(name);
+  await clock.run(999);
+  const before = passes(20);
+  await clock.run(1);
+  expect(before + passes(20)).toBe(10);
+});

@@ -18,6 +18,13 @@ describe('paths', () => {
     ['/orders/:id', '/orders/7', true],
     ['/orders/:id', '/orders/a%2Fb', true],
     ['/orders/:id', '/orders/%zz', true],
+    ['/orders/:id', '/orders/7\\x', true],
+    ['/orders/:id', '/orders/..', true],
+    ['/private/*', '/x/../private/a', true],
+    ['/private/*', '/%2e/private/a', true],
+    ['/private/*', '/private%2Fa', true],
+    ['/private/*', '/private\\a', true],
+    ['/private/*', '/.well-known/private', false],
     ['/orders/:id', '/orders/7/items', false],
     ['/orders/:id', '/orders', false],
     ['/api/*', '/api/a/b', true],
@@ -33,6 +40,19 @@ describe('paths', () => {
     ['/*', '/', true],
   ])('%s against %s', (template, path, expected) => {
     expect(matches({ path: template }, { path })).toBe(expected);
+  });
+
+  it('spares a path only if both of its meanings are spared, and charges it once', () => {
+    const open = { path: '/public/*' };
+    for (const rule of [
+      { action: 'deny', except: open },
+      { action: 'allow', only: open },
+    ]) {
+      const { check } = rig([{ kind: 'access', ...rule }]);
+      const paths = ['/public/./a', '/public/../admin', '/admin/../public/a'];
+      expect(paths.map((path) => check({ path }).allowed)).toEqual([true, false, false]);
+    }
+    expect(rig([{ limit: 2, per: '1h', match: open }]).passes(5, { path: '/public/./a' })).toBe(2);
   });
 
   it('finds the most specific template', () => {
@@ -63,6 +83,9 @@ describe('values', () => {
     [{ tier: 'ab*ba' }, { tier: 'aba' }, false],
     [{ tier: ['a', 'b'], zone: 'x' }, { tier: 'b' }, false],
     [{ user: 7 }, { user: 7 }, true],
+    [{ user: 'bad' }, { user: ['bad'] }, true],
+    [{ user: 'id-7' }, { user: { toString: () => 'id-7' } }, true],
+    [{ user: '*' }, { user: {} }, false],
     [{ constructor: '*' }, {}, false],
     [{ method: 'post' }, { method: 'POST' }, true],
     [{ 'header.X-Plan': 'free' }, { 'header.x-plan': 'free' }, true],

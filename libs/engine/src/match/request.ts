@@ -1,7 +1,7 @@
 import { splitHttpResource, type Direction } from '@spillway/contracts';
 import type { Attributes, EnterOptions } from '../decision';
 import { canonicalAddress, clientOf } from './address';
-import { normalizePath } from './path';
+import { isPlainPath, normalizePath, resolvedPath } from './path';
 
 export const DEFAULT_IPV6_PREFIX = 56;
 
@@ -16,14 +16,16 @@ export const DERIVED_ATTRIBUTES = new Set(['resource', 'direction', 'method', 'p
 
 function textOf(value: unknown): string | undefined {
   if (typeof value === 'string') return value;
-  const scalar =
-    typeof value === 'number' || typeof value === 'boolean' || typeof value === 'bigint';
-  return scalar ? String(value) : undefined;
+  if (value == null || typeof value === 'function') return undefined;
+  const { toString } = value as object;
+  const hasText = typeof toString === 'function' && toString !== Object.prototype.toString;
+  return hasText ? String(value) : undefined;
 }
 
 /** A resource and its attributes, each read only when a rule asks, in its one spelling. */
 export class Request<Host extends Surroundings = Surroundings> {
   private path: string | undefined = undefined;
+  private otherPath: string | undefined = undefined;
   private ip: string | undefined = undefined;
 
   constructor(
@@ -65,6 +67,14 @@ export class Request<Host extends Surroundings = Surroundings> {
     this.path = this.ip = undefined;
   }
 
+  /** Turns to the second meaning of a path that a rule has read, if it has one. */
+  protected respell(): boolean {
+    if (this.otherPath === undefined) return false;
+    this.path = this.otherPath;
+    this.otherPath = undefined;
+    return true;
+  }
+
   private given(name: string): string | undefined {
     return textOf(
       this.attributes?.[name] ?? this.options?.source?.attribute(name) ?? this.host.labels[name],
@@ -73,7 +83,11 @@ export class Request<Host extends Surroundings = Surroundings> {
 
   private readPath(): string | undefined {
     const target = this.given('path') ?? splitHttpResource(this.resource)?.path;
-    return target === undefined ? undefined : normalizePath(target);
+    if (target === undefined || isPlainPath(target)) return target;
+    const path = normalizePath(target);
+    const resolved = resolvedPath(path);
+    if (resolved !== path) this.otherPath = resolved;
+    return path;
   }
 
   private readAddress(): string | undefined {

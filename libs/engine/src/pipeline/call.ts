@@ -33,6 +33,8 @@ export class Call extends Request<CallHost> implements Permit {
   nowMs: number;
   /** Those of the breaker with the shortest timeout. */
   deadlines: Deadlines | undefined = undefined;
+  /** A call that has waited renews its earlier debits, and must not wait again for those. */
+  renewal: 'none' | 'due' | 'under way' = 'none';
   private stage: Stage = 'deciding';
   private reservations: Reservation | undefined = undefined;
 
@@ -89,8 +91,18 @@ export class Call extends Request<CallHost> implements Permit {
   extend(attributes: Attributes | undefined): this | Promise<this> {
     if (this.stage !== 'running') return this;
     this.addAttributes(attributes);
+    const admittedAtMs = this.nowMs;
+    const keepStart = (): this => ((this.nowMs = admittedAtMs), this);
     this.nowMs = this.host.clock.now();
-    return this.pass(this.plan.gatesFor(this), 0, true);
+    const decided = this.pass(this.plan.gatesFor(this), 0, true);
+    return decided instanceof Promise ? decided.then(keepStart) : keepStart();
+  }
+
+  /** Units debited before a wait would let calls that waited together start together. */
+  afterWait(): void {
+    for (let held = this.reservations; held; held = held.next) {
+      if (held.outdate?.()) this.renewal = 'due';
+    }
   }
 
   /** Keeps a reservation. One that comes late, from a rule that was not waited for, is handed back. */
@@ -152,9 +164,9 @@ export class Call extends Request<CallHost> implements Permit {
       const gate = gates[index]!;
       if (gate.needsEnd && !this.hasEnd) continue;
       if (this.options?.probe && !gate.meetsProbes) continue;
-      if (again && this.chargedBy(gate)) continue;
       let verdict: boolean | Promise<boolean>;
       try {
+        if (again && this.chargedBy(gate)) continue;
         verdict = (gate.matches !== undefined && !gate.matches(this)) || gate.reserve(this);
       } catch (error) {
         // An attribute's getter threw. Nothing may stay reserved for a call that will not happen.
@@ -165,7 +177,12 @@ export class Call extends Request<CallHost> implements Permit {
       if (verdict === false) return this.turnAway();
       if (verdict !== true) return this.resume(verdict, gates, index + 1, again);
     }
-    return this.admit();
+    return this.renewal === 'due' || this.respell() ? this.passAgain() : this.admit();
+  }
+
+  private passAgain(): this | Promise<this> {
+    if (this.renewal === 'due') this.renewal = 'under way';
+    return this.pass(this.plan.gatesFor(this), 0, true);
   }
 
   private resume(
@@ -181,6 +198,7 @@ export class Call extends Request<CallHost> implements Permit {
   }
 
   private admit(): this {
+    this.renewal = 'none';
     if (this.stage !== 'deciding') return this;
     const { stats } = this;
     this.stage = this.hasEnd ? 'running' : 'ended';
@@ -208,8 +226,18 @@ export class Call extends Request<CallHost> implements Permit {
     for (let held = this.reservations; held; held = held.next) held.refund(nowMs);
   }
 
+  /** A reservation that no longer stands is refunded here, for the gate to make again. */
   private chargedBy(gate: Gate): boolean {
-    for (let held = this.reservations; held; held = held.next) if (held.gate === gate) return true;
+    if (this.stage === 'ended') return true;
+    let before: Reservation | undefined;
+    let held = this.reservations;
+    while (held && held.gate !== gate) [before, held] = [held, held.next];
+    if (!held) return false;
+    if (held.stands?.(this) ?? true) return true;
+    if (before) before.next = held.next;
+    else this.reservations = held.next;
+    if (this.rule === gate.name) this.decision = ALLOWED;
+    held.refund(this.nowMs);
     return false;
   }
 }

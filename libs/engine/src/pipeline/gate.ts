@@ -4,12 +4,16 @@ import { compileMatch, compileMatches, textValues, type Matcher } from '../match
 import { areLiterals, routesOf, type Route } from '../match/match-index';
 import type { Call } from './call';
 
-/** What a gate has set aside for one call. Each method is called at most once. */
+/** What a gate has set aside for one call. It is refunded, or concluded and released, once. */
 export interface Reservation {
   readonly gate: Gate;
   next: Reservation | undefined;
   /** A later rule refused: the call must cost nothing. */
   refund(nowMs: number): void;
+  /** The call has waited in a later rule's queue. True when that puts this out of date. */
+  outdate?(): boolean;
+  /** False when it has to be made anew, being out of date or for a key that is no longer the call's. */
+  stands?(call: Call): boolean;
   /** The call's outcome is known. After a timeout, its work may still be running. */
   conclude?(outcome: Outcome, durationMs: number, nowMs: number): void;
   /** The call's work has ended. */
