@@ -33,6 +33,31 @@ class BackgroundConnector {
 
 export const backgroundConnector = BackgroundConnector as unknown as RedisOptions['Connector'];
 
+/** The two kinds of connection for which ioredis passes on none of the options that matter here. */
+interface SideConnections {
+  connector?: { connectToSentinel?(endpoint: unknown, options?: object): Redis };
+  subscriber?: { getInstance(): Redis | null };
+}
+
+function releaseSideConnections({ connector, subscriber }: SideConnections): void {
+  const toSentinel = connector?.connectToSentinel?.bind(connector);
+  if (connector && toSentinel) {
+    // Each failed attempt would leave a 2 s timer behind, and the next would begin before it ends.
+    connector.connectToSentinel = (endpoint, options) =>
+      toSentinel(endpoint, { ...options, disconnectTimeout: 0 });
+  }
+  if (!subscriber) return;
+  // A Cluster replaces its subscriber by assigning to this field.
+  let current = subscriber.getInstance();
+  Object.defineProperty(subscriber, 'subscriber', {
+    get: () => current,
+    set(next: Redis | null) {
+      current = next;
+      next?.on('connect', () => next.stream.unref());
+    },
+  });
+}
+
 /**
  * Keeps a client connected without keeping the process alive. The retry timers of ioredis cannot be
  * unref'd, so the client is made without any, and is connected again from here.
@@ -46,6 +71,7 @@ export function keepInBackground(client: Redis | Cluster): void {
     disconnect(reconnect);
   };
   client.on('connect', () => (client as Partial<Redis>).stream?.unref());
+  releaseSideConnections(client as unknown as SideConnections);
   client.on('ready', () => (attempt = 0));
   client.on('end', () => {
     setTimeout(() => {
