@@ -68,15 +68,22 @@ function clusterOptions(
   };
 }
 
-function wake(node: Redis): void {
-  if (node.status === 'wait') node.connect().catch(() => {});
+/**
+ * A node would connect on its first command, and fail those that follow it meanwhile. It must not
+ * connect before the Cluster is ready, or the ready check is among the commands that fail.
+ */
+function connectNodesEarly(cluster: Cluster): void {
+  const wake = (): void => {
+    if (cluster.status !== 'ready') return;
+    for (const node of cluster.nodes()) if (node.status === 'wait') node.connect().catch(() => {});
+  };
+  cluster.on('ready', wake).on('+node', () => setImmediate(wake));
 }
 
 function adopt(client: RedisClient, options: ConnectOptions): RedisClient {
   client.on('error', options.onError ?? (() => {}));
   if (options.unref) keepInBackground(client);
-  // A node would connect on its first command, and fail those that follow it meanwhile.
-  if (isCluster(client)) client.on('+node', (node: Redis) => setImmediate(wake, node));
+  if (isCluster(client)) connectNodesEarly(client);
   neverReplaying.add(client);
   return client;
 }
