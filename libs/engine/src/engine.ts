@@ -15,7 +15,7 @@ import type {
   GuardOptions,
   Permit,
 } from './decision';
-import { runGuarded, type Guarded } from './guard/guard';
+import { Run, runGuarded, type Guarded } from './guard/guard';
 import { resolveLayers } from './layers';
 import type { Route } from './match/match-index';
 import { DEFAULT_IPV6_PREFIX } from './match/request';
@@ -128,9 +128,11 @@ export class Engine {
     options?: GuardOptions<T, F>,
   ): Promise<T | F> {
     try {
-      const call = this.begin(resource, 'outbound', options?.attributes, options, true);
-      if (call instanceof Call) return runGuarded(call, work, options);
-      return call.then((decided) => runGuarded(decided, work, options));
+      const plan = this.planFor(resource);
+      const usual = options?.cost === undefined && options?.direction === undefined;
+      const alone = usual && (!plan.index || plan.index.misses(options?.attributes));
+      const call = alone ? plan.soleBreaker?.enterPlain(resource, plan) : undefined;
+      return call ? new Run(call, options).start(work) : this.guardFully(resource, work, options);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -168,6 +170,16 @@ export class Engine {
   ): Decision | Promise<Decision> {
     const call = this.begin(resource, 'inbound', attributes, options, false);
     return call instanceof Call ? call.decision : call.then((decided) => decided.decision);
+  }
+
+  private guardFully<T, F>(
+    resource: string,
+    work: Guarded<T>,
+    options: GuardOptions<T, F> | undefined,
+  ): Promise<T | F> {
+    const call = this.begin(resource, 'outbound', options?.attributes, options, true);
+    if (call instanceof Call) return runGuarded(call, work, options);
+    return call.then((decided) => runGuarded(decided, work, options));
   }
 
   private begin(

@@ -6,6 +6,8 @@ import type { ActiveHold } from '../layers';
 import type { Call } from '../pipeline/call';
 import { refusal } from '../pipeline/decisions';
 import { Gate, type Reservation } from '../pipeline/gate';
+import type { Plan } from '../pipeline/plans';
+import { PlainCall } from './plain-call';
 import { Breaker, type BreakerState } from './breaker';
 import { breakerSettings, type BreakerSettings } from './settings';
 
@@ -58,9 +60,16 @@ export class BreakerGate extends Gate<BreakerRule> {
       : undefined;
   }
 
+  /** The short way for `guard` under this rule alone. Undefined unless the breaker is closed. */
+  enterPlain(resource: string, plan: Plan): PlainCall | undefined {
+    const breaker = this.breakerOf(plan.name);
+    if (breaker.state.name !== 'closed' || this.holds.length > 0) return undefined;
+    this.passed++;
+    return new PlainCall(resource, breaker, plan.outbound, this.deadlines, this.host.clock);
+  }
+
   reserve(call: Call): boolean {
-    const breaker =
-      call.plan.name === this.latest?.resource ? this.latest : this.find(call.plan.name);
+    const breaker = this.breakerOf(call.plan.name);
     const hold = this.holds.length > 0 ? this.holdOn(call.plan.name) : undefined;
     if (hold?.state === 'open') {
       // An operator's hold is the last layer, so it wins over shadow mode too.
@@ -106,6 +115,10 @@ export class BreakerGate extends Gate<BreakerRule> {
 
   private holdOn(resource: string): ActiveHold | undefined {
     return this.holds.find((hold) => (hold.resource ?? resource) === resource);
+  }
+
+  private breakerOf(resource: string): Breaker {
+    return resource === this.latest?.resource ? this.latest : this.find(resource);
   }
 
   private find(resource: string): Breaker {

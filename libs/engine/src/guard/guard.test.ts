@@ -8,7 +8,7 @@ const fail = () => {
   throw boom;
 };
 
-it.each([[[oneSlot]], [[oneSlot, { kind: 'breaker', timeout: '1s' }]]])(
+it.each([[[oneSlot]], [[{ kind: 'breaker' }]], [[oneSlot, { kind: 'breaker', timeout: '1s' }]]])(
   'settles once and frees its slot however the call ends (%#)',
   async (rules) => {
     const { engine } = rig(rules);
@@ -78,4 +78,23 @@ it("counts the caller's own timeout as a failure, and lets `classify` excuse a b
   });
   await clock.run(100);
   expect(engine.drain().resources.map(({ errors }) => errors)).toEqual([1, 0]);
+});
+
+it('opens, probes and closes a lone breaker, and still meets rules found by attribute', async () => {
+  const blocked = { kind: 'access', action: 'deny', match: { tier: 'banned' } };
+  const { engine, clock } = rig([{ kind: 'breaker', minimumCalls: 2, probes: 1 }, blocked]);
+  const call = (work, attributes?) =>
+    engine.guard('db', work, { attributes, fallback: (error) => error.reason ?? 'failed' });
+  const answers = [
+    await call(() => 'ok', { tier: 'banned' }),
+    await call(() => 'ok'),
+    await call(fail),
+  ];
+  answers.push(await call(() => 'ok'));
+  clock.advance(5_000);
+  answers.push(await call(() => 'ok'), await call(() => 'ok'));
+  expect(answers).toEqual(['access', 'ok', 'failed', 'breaker', 'ok', 'ok']);
+  expect(engine.drain().resources).toMatchObject([
+    { admitted: 4, refused: 2, errors: 1, inFlight: 0 },
+  ]);
 });

@@ -1,5 +1,6 @@
 import type { GuardContext, GuardOptions, Outcome } from '../decision';
 import type { Call } from '../pipeline/call';
+import type { Running } from '../pipeline/running';
 import type { Deadlines, Timed } from './deadlines';
 import { RefusedError, TimeoutError } from './errors';
 
@@ -14,7 +15,7 @@ async function recover<F>(
 }
 
 /** One admitted call of a guarded function, and the context that the function is given. */
-class Run<T, F> implements GuardContext, Timed {
+export class Run<T, F> implements GuardContext, Timed {
   earlier: Timed | undefined = undefined;
   later: Timed | undefined = undefined;
   private controller: AbortController | undefined = undefined;
@@ -24,7 +25,7 @@ class Run<T, F> implements GuardContext, Timed {
   private resolve: ((result: T | Promise<T | F>) => void) | undefined = undefined;
 
   constructor(
-    private readonly call: Call,
+    private readonly call: Running,
     private readonly options: GuardOptions<T, F> | undefined,
   ) {}
 

@@ -15,6 +15,7 @@ import { ALLOWED, rateDecision, refusal } from './decisions';
 import { ResourceStats } from '../stats/resource-stats';
 import type { Gate, Reservation } from './gate';
 import type { Plan } from './plans';
+import { countEnd, type Running } from './running';
 
 export interface CallHost extends Surroundings {
   readonly clock: Clock;
@@ -27,11 +28,10 @@ const UNREPORTED = new ResourceStats();
 type Stage = 'deciding' | 'running' | 'concluded' | 'ended';
 
 /** One request on its way through the pipeline, and afterwards its permit. */
-export class Call extends Request<CallHost> implements Permit {
+export class Call extends Request<CallHost> implements Permit, Running {
   decision: Decision = ALLOWED;
   /** The time of the decision. A gate that has waited moves it on. */
   nowMs: number;
-  /** Those of the breaker with the shortest timeout. */
   deadlines: Deadlines | undefined = undefined;
   /** A call that has waited renews its earlier debits, and must not wait again for those. */
   renewal: 'none' | 'due' | 'under way' = 'none';
@@ -135,16 +135,11 @@ export class Call extends Request<CallHost> implements Permit {
     for (let held = this.reservations; held; held = held.next) held.release?.(nowMs);
   }
 
-  /** Records the outcome and keeps the slots, for work that runs on after its timeout. */
   conclude(outcome: Outcome, nowMs: number): void {
     if (this.stage !== 'running') return;
     this.stage = 'concluded';
     const durationMs = nowMs - this.nowMs;
-    const late = this.deadlines !== undefined && durationMs >= this.deadlines.timeoutMs;
-    const final = late && outcome !== 'ignored' ? 'failure' : outcome;
-    const { stats } = this;
-    if (final === 'failure') stats.errors++;
-    if (final !== 'ignored') stats.time(durationMs);
+    const final = countEnd(this.stats, this.deadlines, outcome, durationMs);
     for (let held = this.reservations; held; held = held.next) {
       held.conclude?.(final, durationMs, nowMs);
     }

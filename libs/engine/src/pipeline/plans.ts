@@ -4,6 +4,7 @@ import {
   splitHttpResource,
   type ResourceReport,
 } from '@spillway/contracts';
+import { BreakerGate } from '../breaker/breaker-gate';
 import type { Attributes } from '../decision';
 import { LimitGate } from '../limit/limit-gate';
 import { detach } from '../match/detach';
@@ -20,6 +21,8 @@ const IDLE_REPORTS = 900;
 export class Plan {
   /** The only rule that `check` needs, when that is a plain rate rule. */
   sole: LimitGate | undefined = undefined;
+  /** The only rule that `guard` needs, when that is a breaker for every request. */
+  soleBreaker: BreakerGate | undefined = undefined;
   /** Undefined when no rule is found by attribute or path. */
   index: MatchIndex<Gate> | undefined = undefined;
   rules: RuleSet | undefined = undefined;
@@ -42,6 +45,9 @@ export class Plan {
       !this.index || (this.index.misses(labels) && !splitHttpResource(resource));
     const plain = first instanceof LimitGate && first.plain && !second && selfContained;
     this.sole = plain ? first : undefined;
+    const [only] = this.gates;
+    const alone = this.gates.length === 1 && only instanceof BreakerGate && !only.matches;
+    this.soleBreaker = alone && selfContained ? only : undefined;
     return this;
   }
 
