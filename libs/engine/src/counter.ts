@@ -5,6 +5,8 @@ export class Quota {
   /** The most that a key can have at hand, and so the highest cost that can ever pass. */
   readonly capacity: number;
   readonly ratePerMs: number;
+  /** The inverse of the rate, to spare each decision a division. */
+  readonly intervalMs: number;
 
   /** `perMs` is 0 for a concurrency limit. */
   constructor(
@@ -14,6 +16,7 @@ export class Quota {
   ) {
     this.capacity = limit === 0 ? 0 : burst;
     this.ratePerMs = perMs === 0 ? 0 : limit / perMs;
+    this.intervalMs = perMs / limit;
   }
 }
 

@@ -34,6 +34,8 @@ function diffSection<T extends { name: string }>(
   const next = new Map(after.map((item) => [item.name, item]));
   return [...new Set([...next.keys(), ...old.keys()])].flatMap((name): PolicyChange[] => {
     const [was, is] = [old.get(name), next.get(name)];
+    // Most items of a large policy are as they were, to the letter.
+    if (JSON.stringify(was) === JSON.stringify(is)) return [];
     const fields = changedFields(was, is);
     if (!was || !is)
       return [{ section, name, change: is ? 'added' : 'removed', fields, resets: [] }];

@@ -242,17 +242,18 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     reading: Reading,
     stats: ResourceStats,
   ): Decision {
-    const { name: rule } = this;
     this.countOutage(reading);
     if (allowed) {
       this.passed++;
       stats.admitted++;
-    } else {
-      this.refused++;
-      this.topKeys.add(key);
-      stats.refuse(rule, 'rate');
-    }
-    return rateDecision(allowed, rule, quota, reading);
+    } else this.countRefusal(key, stats);
+    return rateDecision(allowed, this.name, quota, reading);
+  }
+
+  private countRefusal(key: string, stats: ResourceStats): void {
+    this.refused++;
+    this.topKeys.add(key);
+    stats.refuse(this.name, 'rate');
   }
 
   private countOutage(reading: Reading): void {

@@ -1,4 +1,4 @@
-import { splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
+import { ruleIdentity, splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
 import type { Outcome } from '../decision';
 import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
 import { areLiterals, routesOf, type Route } from '../match/match-index';
@@ -23,6 +23,7 @@ export interface Reservation {
 /** One rule, compiled, with its state. An edit that keeps the rule's identity keeps its gate. */
 export abstract class Gate<R extends Rule = Rule> {
   readonly name: string;
+  readonly identity: string;
   /** Its place in the pipeline. */
   order = 0;
   shadow = false;
@@ -35,28 +36,23 @@ export abstract class Gate<R extends Rule = Rule> {
   passed = 0;
   protected refused = 0;
   protected shadowed = 0;
+  private matching = '';
   /** True when it can only apply to a call that will be settled. */
   abstract readonly needsEnd: boolean;
 
   constructor(public rule: R) {
     this.name = rule.name;
+    this.identity = ruleIdentity(rule);
   }
 
   /** Called before first use, and after each edit. */
   update(rule: R): void {
     this.rule = rule;
     this.shadow = rule.mode === 'shadow';
-    const { resource, ...others } = rule.match ?? {};
-    const names = textValues(resource);
-    const byName = areLiterals(names) && !names.some(splitHttpResource);
-    this.resources = byName ? [...new Set(names)] : undefined;
-    this.routes = routesOf(rule.match);
-    this.meetsProbes =
-      rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
-    const match = byName ? others : (rule.match ?? {});
-    const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
-    const excluded = rule.except && compileMatches(rule.except);
-    this.matches = excluded ? (call) => (!included || included(call)) && !excluded(call) : included;
+    // The usual edit changes a number, and then the matchers stand.
+    const matching = JSON.stringify([rule.match, rule.except]);
+    if (matching !== this.matching) this.compile(rule);
+    this.matching = matching;
   }
 
   /** Lets the call through, having added any reservation to it, or refuses it through `Call.refuse`. */
@@ -84,5 +80,19 @@ export abstract class Gate<R extends Rule = Rule> {
     if (this.shadow) this.shadowed++;
     else this.refused++;
     return this.shadow;
+  }
+
+  private compile(rule: R): void {
+    const { resource, ...others } = rule.match ?? {};
+    const names = textValues(resource);
+    const byName = areLiterals(names) && !names.some(splitHttpResource);
+    this.resources = byName ? [...new Set(names)] : undefined;
+    this.routes = routesOf(rule.match);
+    this.meetsProbes =
+      rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
+    const match = byName ? others : (rule.match ?? {});
+    const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
+    const excluded = rule.except && compileMatches(rule.except);
+    this.matches = excluded ? (call) => (!included || included(call)) && !excluded(call) : included;
   }
 }

@@ -45,8 +45,9 @@ export class Gates {
       const rule = rules[index]!;
       const before = last.rules[index]!;
       if (rule === before) continue;
-      if (ruleIdentity(rule) !== ruleIdentity(before)) return false;
-      this.byName.get(rule.name)!.update(rule);
+      const gate = this.byName.get(before.name)!;
+      if (ruleIdentity(rule) !== gate.identity) return false;
+      gate.update(rule);
     }
     return true;
   }
@@ -56,8 +57,7 @@ export class Gates {
     for (const rule of rules) {
       let gate = this.byName.get(rule.name);
       if (gate?.rule !== rule) {
-        if (!gate || ruleIdentity(gate.rule) !== ruleIdentity(rule))
-          gate = makeGate(rule, this.host);
+        if (!gate || gate.identity !== ruleIdentity(rule)) gate = makeGate(rule, this.host);
         gate.update(rule);
       }
       if (gate instanceof BreakerGate) gate.holds = holds.filter((hold) => hold.rule === rule.name);

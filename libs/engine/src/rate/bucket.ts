@@ -74,7 +74,7 @@ export class TokenBucket extends Bucket {
     this.write(slot, level + cost, nowMs, quota.ratePerMs);
     const remaining = Math.floor(left + EPSILON);
     out.remaining = remaining;
-    out.waitMs = level + cost > 0 ? (remaining + 1 - left) / quota.ratePerMs : 0;
+    out.waitMs = level + cost > 0 ? (remaining + 1 - left) * quota.intervalMs : 0;
     return true;
   }
 }

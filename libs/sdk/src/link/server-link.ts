@@ -18,6 +18,9 @@ import { ServerTime } from './server-time';
 import type { SocketStore } from './socket-store';
 import type { Upstream } from './upstream';
 
+/** So that a fleet's answers do not meet a replica that is still pushing, and a run of saves gets one. */
+const ACKNOWLEDGE_AFTER_MS = 100;
+
 /** A path in `url` is kept, for a server that a proxy serves under a prefix. */
 function socketUrl({ url, environment, service }: Settings): URL {
   const { origin, pathname } = new URL(url!);
@@ -44,6 +47,7 @@ export class ServerLink {
   readonly #time: ServerTime;
   /** A whole snapshot was asked for, so the next heartbeat may still differ. */
   #awaitingSnapshot = false;
+  #acknowledgement: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly bootId: string,
@@ -92,6 +96,8 @@ export class ServerLink {
   }
 
   #lost(reason: string): void {
+    clearTimeout(this.#acknowledgement);
+    this.#acknowledgement = undefined;
     this.connected = false;
     this.error = `no connection to ${this.#origin}: ${reason}`;
     this.log.trouble('server', `${this.error}. Retrying`);
@@ -146,11 +152,12 @@ export class ServerLink {
 
   #take(snapshot: SnapshotEnvelope): void {
     if (this.upstream.rules.accept(snapshot, 'server')) this.upstream.applied();
-    // Later in this turn, so that the write delays no other work that the same push woke.
-    setImmediate(() => this.#acknowledge());
+    this.#acknowledgement ??= setTimeout(() => this.#acknowledge(), ACKNOWLEDGE_AFTER_MS).unref();
   }
 
   #acknowledge(): void {
+    clearTimeout(this.#acknowledgement);
+    this.#acknowledgement = undefined;
     const { hash = null, revision, skipped, rejection } = this.upstream.rules;
     this.#send({ type: 'applied', hash, revision, skipped: [...skipped], error: rejection });
   }
