@@ -8,7 +8,7 @@ const fail = () => {
   throw boom;
 };
 
-it.each([[[oneSlot]], [[oneSlot, { kind: 'breaker', timeout: '1s' }]]])(
+it.each([[[oneSlot]], [[{ kind: 'breaker' }]], [[oneSlot, { kind: 'breaker', timeout: '1s' }]]])(
   'settles once and frees its slot however the call ends (%#)',
   async (rules) => {
     const { engine } = rig(rules);
@@ -66,4 +66,35 @@ it('times out each of many calls at its own moment', async () => {
   }
   await clock.run(1_000);
   expect(ended).toEqual(['done @30', 'timeout @100', 'timeout @120', 'done @129']);
+});
+
+it("counts the caller's own timeout as a failure, and lets `classify` excuse a breaker's", async () => {
+  const { engine, clock } = rig([{ kind: 'breaker', timeout: '100ms' }]);
+  const signal = AbortSignal.abort(new DOMException('late', 'TimeoutError'));
+  await engine.guard('own', fail, { signal, fallback: () => 0 });
+  void engine.guard('excused', () => new Promise(() => {}), {
+    classify: () => 'ignored',
+    fallback: () => 0,
+  });
+  await clock.run(100);
+  expect(engine.drain().resources.map(({ errors }) => errors)).toEqual([1, 0]);
+});
+
+it('opens, probes and closes a lone breaker, and still meets rules found by attribute', async () => {
+  const blocked = { kind: 'access', action: 'deny', match: { tier: 'banned' } };
+  const { engine, clock } = rig([{ kind: 'breaker', minimumCalls: 2, probes: 1 }, blocked]);
+  const call = (work, attributes?) =>
+    engine.guard('db', work, { attributes, fallback: (error) => error.reason ?? 'failed' });
+  const answers = [
+    await call(() => 'ok', { tier: 'banned' }),
+    await call(() => 'ok'),
+    await call(fail),
+  ];
+  answers.push(await call(() => 'ok'));
+  clock.advance(5_000);
+  answers.push(await call(() => 'ok'), await call(() => 'ok'));
+  expect(answers).toEqual(['access', 'ok', 'failed', 'breaker', 'ok', 'ok']);
+  expect(engine.drain().resources).toMatchObject([
+    { admitted: 4, refused: 2, errors: 1, inFlight: 0 },
+  ]);
 });

@@ -1,5 +1,6 @@
 import type { GuardContext, GuardOptions, Outcome } from '../decision';
 import type { Call } from '../pipeline/call';
+import type { Running } from '../pipeline/running';
 import type { Deadlines, Timed } from './deadlines';
 import { RefusedError, TimeoutError } from './errors';
 
@@ -14,7 +15,7 @@ async function recover<F>(
 }
 
 /** One admitted call of a guarded function, and the context that the function is given. */
-class Run<T, F> implements GuardContext, Timed {
+export class Run<T, F> implements GuardContext, Timed {
   earlier: Timed | undefined = undefined;
   later: Timed | undefined = undefined;
   private controller: AbortController | undefined = undefined;
@@ -24,7 +25,7 @@ class Run<T, F> implements GuardContext, Timed {
   private resolve: ((result: T | Promise<T | F>) => void) | undefined = undefined;
 
   constructor(
-    private readonly call: Call,
+    private readonly call: Running,
     private readonly options: GuardOptions<T, F> | undefined,
   ) {}
 
@@ -60,9 +61,9 @@ class Run<T, F> implements GuardContext, Timed {
   timeOut({ rule, timeoutMs }: Deadlines, nowMs: number): void {
     const error = new TimeoutError(this.call.resource, rule, timeoutMs);
     this.timedOut = true;
-    this.call.conclude('failure', nowMs);
+    const fault = this.classified({ error }, 'failure', nowMs);
     (this.controller ??= new AbortController()).abort(error);
-    this.resolve!(recover(error, this.options?.fallback));
+    this.resolve!(fault ?? recover(error, this.options?.fallback));
   }
 
   private invoke(work: Guarded<T>): Promise<T> {
@@ -87,21 +88,30 @@ class Run<T, F> implements GuardContext, Timed {
   }
 
   private threw(error: unknown): Promise<F> {
-    const outcome = this.options?.signal?.aborted ? 'cancelled' : 'failure';
+    // A signal that fired on its own timeout tells of a slow dependency, not of a caller who left.
+    const signal = this.options?.signal;
+    const left = signal?.aborted && signal.reason?.name !== 'TimeoutError';
+    const outcome = left ? 'cancelled' : 'failure';
     return this.classified({ error }, outcome) ?? recover(error, this.options?.fallback);
   }
 
-  /** Settles the call. Gives a rejection when the caller's own classifier throws. */
+  /**
+   * Settles the call or, at a timeout, only concludes it. Gives a rejection when the caller's own
+   * classifier throws.
+   */
   private classified(
     result: { value: T } | { error: unknown },
-    otherwise: Outcome,
+    outcome: Outcome,
+    timedOutAtMs?: number,
   ): Promise<never> | undefined {
     try {
-      this.call.settle(this.options?.classify?.(result) ?? otherwise);
+      outcome = this.options?.classify?.(result) ?? outcome;
       return undefined;
     } catch (error) {
-      this.call.settle(otherwise);
       return Promise.reject(error);
+    } finally {
+      if (timedOutAtMs === undefined) this.call.settle(outcome);
+      else this.call.conclude(outcome, timedOutAtMs);
     }
   }
 }

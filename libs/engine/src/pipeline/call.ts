@@ -15,6 +15,7 @@ import { ALLOWED, rateDecision, refusal } from './decisions';
 import { ResourceStats } from '../stats/resource-stats';
 import type { Gate, Reservation } from './gate';
 import type { Plan } from './plans';
+import { countEnd, type Running } from './running';
 
 export interface CallHost extends Surroundings {
   readonly clock: Clock;
@@ -27,12 +28,13 @@ const UNREPORTED = new ResourceStats();
 type Stage = 'deciding' | 'running' | 'concluded' | 'ended';
 
 /** One request on its way through the pipeline, and afterwards its permit. */
-export class Call extends Request<CallHost> implements Permit {
+export class Call extends Request<CallHost> implements Permit, Running {
   decision: Decision = ALLOWED;
   /** The time of the decision. A gate that has waited moves it on. */
   nowMs: number;
-  /** Those of the breaker with the shortest timeout. */
   deadlines: Deadlines | undefined = undefined;
+  /** A call that has waited renews its earlier debits, and must not wait again for those. */
+  renewal: 'none' | 'due' | 'under way' = 'none';
   private stage: Stage = 'deciding';
   private reservations: Reservation | undefined = undefined;
 
@@ -89,8 +91,18 @@ export class Call extends Request<CallHost> implements Permit {
   extend(attributes: Attributes | undefined): this | Promise<this> {
     if (this.stage !== 'running') return this;
     this.addAttributes(attributes);
+    const admittedAtMs = this.nowMs;
+    const keepStart = (): this => ((this.nowMs = admittedAtMs), this);
     this.nowMs = this.host.clock.now();
-    return this.pass(this.plan.gatesFor(this), 0, true);
+    const decided = this.pass(this.plan.gatesFor(this), 0, true);
+    return decided instanceof Promise ? decided.then(keepStart) : keepStart();
+  }
+
+  /** Units debited before a wait would let calls that waited together start together. */
+  afterWait(): void {
+    for (let held = this.reservations; held; held = held.next) {
+      if (held.outdate?.()) this.renewal = 'due';
+    }
   }
 
   /** Keeps a reservation. One that comes late, from a rule that was not waited for, is handed back. */
@@ -123,16 +135,11 @@ export class Call extends Request<CallHost> implements Permit {
     for (let held = this.reservations; held; held = held.next) held.release?.(nowMs);
   }
 
-  /** Records the outcome and keeps the slots, for work that runs on after its timeout. */
   conclude(outcome: Outcome, nowMs: number): void {
     if (this.stage !== 'running') return;
     this.stage = 'concluded';
     const durationMs = nowMs - this.nowMs;
-    const late = this.deadlines !== undefined && durationMs >= this.deadlines.timeoutMs;
-    const final = late && outcome !== 'ignored' ? 'failure' : outcome;
-    const { stats } = this;
-    if (final === 'failure') stats.errors++;
-    if (final !== 'ignored') stats.time(durationMs);
+    const final = countEnd(this.stats, this.deadlines, outcome, durationMs);
     for (let held = this.reservations; held; held = held.next) {
       held.conclude?.(final, durationMs, nowMs);
     }
@@ -152,9 +159,9 @@ export class Call extends Request<CallHost> implements Permit {
       const gate = gates[index]!;
       if (gate.needsEnd && !this.hasEnd) continue;
       if (this.options?.probe && !gate.meetsProbes) continue;
-      if (again && this.chargedBy(gate)) continue;
       let verdict: boolean | Promise<boolean>;
       try {
+        if (again && this.chargedBy(gate)) continue;
         verdict = (gate.matches !== undefined && !gate.matches(this)) || gate.reserve(this);
       } catch (error) {
         // An attribute's getter threw. Nothing may stay reserved for a call that will not happen.
@@ -165,7 +172,12 @@ export class Call extends Request<CallHost> implements Permit {
       if (verdict === false) return this.turnAway();
       if (verdict !== true) return this.resume(verdict, gates, index + 1, again);
     }
-    return this.admit();
+    return this.renewal === 'due' || this.respell() ? this.passAgain() : this.admit();
+  }
+
+  private passAgain(): this | Promise<this> {
+    if (this.renewal === 'due') this.renewal = 'under way';
+    return this.pass(this.plan.gatesFor(this), 0, true);
   }
 
   private resume(
@@ -181,6 +193,7 @@ export class Call extends Request<CallHost> implements Permit {
   }
 
   private admit(): this {
+    this.renewal = 'none';
     if (this.stage !== 'deciding') return this;
     const { stats } = this;
     this.stage = this.hasEnd ? 'running' : 'ended';
@@ -208,8 +221,18 @@ export class Call extends Request<CallHost> implements Permit {
     for (let held = this.reservations; held; held = held.next) held.refund(nowMs);
   }
 
+  /** A reservation that no longer stands is refunded here, for the gate to make again. */
   private chargedBy(gate: Gate): boolean {
-    for (let held = this.reservations; held; held = held.next) if (held.gate === gate) return true;
+    if (this.stage === 'ended') return true;
+    let before: Reservation | undefined;
+    let held = this.reservations;
+    while (held && held.gate !== gate) [before, held] = [held, held.next];
+    if (!held) return false;
+    if (held.stands?.(this) ?? true) return true;
+    if (before) before.next = held.next;
+    else this.reservations = held.next;
+    if (this.rule === gate.name) this.decision = ALLOWED;
+    held.refund(this.nowMs);
     return false;
   }
 }

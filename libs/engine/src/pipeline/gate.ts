@@ -1,4 +1,4 @@
-import { splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
+import { ruleIdentity, splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
 import type { Outcome } from '../decision';
 import type { Variants } from '../layers';
 import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
@@ -7,12 +7,16 @@ import type { Request } from '../match/request';
 import type { Call } from './call';
 import type { Stage } from './order';
 
-/** What a gate has set aside for one call. Each method is called at most once. */
+/** What a gate has set aside for one call. It is refunded, or concluded and released, once. */
 export interface Reservation {
   readonly gate: Gate;
   next: Reservation | undefined;
   /** A later rule refused: the call must cost nothing. */
   refund(nowMs: number): void;
+  /** The call has waited in a later rule's queue. True when that puts this out of date. */
+  outdate?(): boolean;
+  /** False when it has to be made anew, being out of date or for a key that is no longer the call's. */
+  stands?(call: Call): boolean;
   /** The call's outcome is known. After a timeout, its work may still be running. */
   conclude?(outcome: Outcome, durationMs: number, nowMs: number): void;
   /** The call's work has ended. */
@@ -22,6 +26,7 @@ export interface Reservation {
 /** One rule, compiled, with its state. An edit that keeps the rule's identity keeps its gate. */
 export abstract class Gate<R extends Rule = Rule> {
   readonly name: string;
+  readonly identity: string;
   /** Its place in the pipeline. */
   order = 0;
   /** The rule as it holds for each set of presets that can spare a request. Mostly just one. */
@@ -36,11 +41,13 @@ export abstract class Gate<R extends Rule = Rule> {
   passed = 0;
   protected refused = 0;
   protected shadowed = 0;
+  private matching = '';
   /** True when it can only apply to a call that will be settled. */
   abstract readonly needsEnd: boolean;
 
   constructor(public rule: R) {
     this.name = rule.name;
+    this.identity = ruleIdentity(rule);
   }
 
   get off(): boolean {
@@ -56,21 +63,10 @@ export abstract class Gate<R extends Rule = Rule> {
     this.rule = rule;
     this.versions = variants?.rules ?? [rule];
     this.spared = variants?.excepts.map(compileMatches) ?? [];
-    const { resource, ...others } = rule.match ?? {};
-    const names = textValues(resource);
-    const byName = areLiterals(names) && !names.some(splitHttpResource);
-    this.resources = byName ? [...new Set(names)] : undefined;
-    this.routes = routesOf(rule.match);
-    this.meetsProbes =
-      rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
-    const match = byName ? others : (rule.match ?? {});
-    const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
-    const exclusions: Matcher[] = rule.except ? [compileMatches(rule.except)] : [];
-    if (variants) exclusions.push((request) => this.ruleFor(request).mode === 'off');
-    this.matches =
-      exclusions.length > 0
-        ? (call) => (!included || included(call)) && !exclusions.some((excluded) => excluded(call))
-        : included;
+    // The usual edit changes a number, and then the matchers stand.
+    const matching = JSON.stringify([rule.match, rule.except, this.spared.length]);
+    if (matching !== this.matching) this.compile(rule);
+    this.matching = matching;
   }
 
   /** Lets the call through, having added any reservation to it, or refuses it through `Call.refuse`. */
@@ -78,6 +74,11 @@ export abstract class Gate<R extends Rule = Rule> {
 
   /** The rule is out of use. `lifted` says that nothing replaces it, so waiting calls may go on. */
   close?(lifted: boolean): void;
+
+  /** True when `drain` would have nothing to say. Most rules of a large policy are idle. */
+  get idle(): boolean {
+    return this.passed <= 0 && this.refused + this.shadowed === 0;
+  }
 
   drain(): RuleReport {
     const { refused, shadowed } = this;
@@ -111,5 +112,23 @@ export abstract class Gate<R extends Rule = Rule> {
     if (shadow) this.shadowed++;
     else this.refused++;
     return shadow;
+  }
+
+  private compile(rule: R): void {
+    const { resource, ...others } = rule.match ?? {};
+    const names = textValues(resource);
+    const byName = areLiterals(names) && !names.some(splitHttpResource);
+    this.resources = byName ? [...new Set(names)] : undefined;
+    this.routes = routesOf(rule.match);
+    this.meetsProbes =
+      rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
+    const match = byName ? others : (rule.match ?? {});
+    const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
+    const exclusions: Matcher[] = rule.except ? [compileMatches(rule.except)] : [];
+    if (this.spared.length > 0) exclusions.push((request) => this.ruleFor(request).mode === 'off');
+    this.matches =
+      exclusions.length > 0
+        ? (call) => (!included || included(call)) && !exclusions.some((excluded) => excluded(call))
+        : included;
   }
 }
