@@ -7,6 +7,10 @@ export const LIMITS = {
   keys: 1_000_000,
   /** Resources that one instance, or one service, reports by name. */
   resources: 2_000,
+  /** In all environments together. */
+  services: 2_000,
+  /** In one environment, so that misnamed instances cannot take all the room. */
+  servicesWithoutPolicy: 250,
   resourceNameLength: 200,
   queueSize: 100_000,
   minWindowMs: 10,

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { MetricsModule } from '../metrics/metrics.module';
+import { AbandonedServices } from './abandoned-services';
 import { FleetView } from './fleet-view';
 import { FleetController } from './fleet.controller';
 import { WatchGateway } from './watch.gateway';
@@ -8,6 +9,6 @@ import { Watchers } from './watchers';
 @Module({
   imports: [MetricsModule],
   controllers: [FleetController],
-  providers: [FleetView, Watchers, WatchGateway],
+  providers: [AbandonedServices, FleetView, Watchers, WatchGateway],
 })
 export class FleetModule {}

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { serviceId, type Hello, type ServiceRef } from '@spillway/contracts';
 import { Presence } from '../metrics/presence/presence';
 import { OutageLog } from '../replicas/outage-log';
-import { ServiceStore } from '../services/service-store';
+import { ServiceStore, TooManyServices } from '../services/service-store';
 import { UNREGISTERED } from '../snapshots/snapshot-of';
 import { Snapshots } from '../snapshots/snapshots';
 import { Audience } from './audience';
-import type { Link } from './link';
+import { CLOSE, type Link } from './link';
 
 /** The instances that have said hello to this replica, by service, each kept on the latest snapshot. */
 @Injectable()
@@ -22,6 +22,15 @@ export class Audiences {
   ) {
     snapshots.onChange((service, next) => {
       if (next !== UNREGISTERED) this.audiences.get(serviceId(service))?.show(next);
+    });
+  }
+
+  /** Throws `TooManyServices`. While Postgres is away, `register` settles the matter later. */
+  async makeRoom(service: ServiceRef): Promise<void> {
+    if (this.snapshots.peek(service)) return;
+    await this.store.register(service).catch((error: unknown) => {
+      this.log.failed(error);
+      if (error instanceof TooManyServices) throw error;
     });
   }
 
@@ -78,6 +87,9 @@ export class Audiences {
       this.log.succeeded();
     } catch (error) {
       this.log.failed(error);
+      if (error instanceof TooManyServices) {
+        for (const link of audience.links.values()) link.close(CLOSE.tryLater, error.message);
+      }
     } finally {
       this.registering.delete(audience);
     }

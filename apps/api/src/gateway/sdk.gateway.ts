@@ -91,6 +91,7 @@ export class SdkGateway implements OnGatewayInit, OnGatewayConnection, OnModuleD
     const principal = await this.authenticator.authenticate(request);
     const service = upgradeQuery(request, serviceRefSchema);
     authorize(principal, 'sdk', service);
+    await this.recipients.audiences.makeRoom(service);
     if (this.seat.displaced) throw new ServiceUnavailableException(DISPLACED);
     if (this.stopping) throw new ServiceUnavailableException('The server is shutting down');
     return { principal, service };

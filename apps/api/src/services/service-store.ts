@@ -1,11 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { Injectable } from '@nestjs/common';
-import type { LiveState, Policy, ServiceRef } from '@spillway/contracts';
+import { ConflictException, Injectable } from '@nestjs/common';
+import { LIMITS, type LiveState, type Policy, type ServiceRef } from '@spillway/contracts';
 import { Audit, type NewAuditEntry } from '../audit/audit';
 import { newSecret } from '../auth/secrets';
 import { Database, type Transaction } from '../database/database';
 import { inForce, type LiveRow } from '../live/live-rows';
 import { Changes } from './changes';
+
+const NEW_SERVICE_LOCK = 7_480_020;
+
+/** A new service would pass a stated limit. The message fits a WebSocket close frame. */
+export class TooManyServices extends ConflictException {}
 
 export interface ServiceHead extends ServiceRef {
   /** New with each change to the policy or live state. Stamps have no order. */
@@ -39,8 +44,28 @@ export class ServiceStore {
     private readonly changes: Changes,
   ) {}
 
+  /** For a service that an instance names. Throws `TooManyServices`. */
   async register(ref: ServiceRef): Promise<void> {
-    if (await this.insert(this.database, ref)) this.changes.announce(ref);
+    const isNew = await this.database.$transaction(async (tx) => {
+      if (!(await this.insert(tx, ref))) return false;
+      const where = { environment: ref.environment, revision: 0 };
+      if ((await tx.service.count({ where })) <= LIMITS.servicesWithoutPolicy) return true;
+      throw new TooManyServices(
+        `An environment holds at most ${LIMITS.servicesWithoutPolicy} services without a policy. Check the service's name, or save its policy.`,
+      );
+    });
+    if (isNew) this.changes.announce(ref);
+  }
+
+  /** Removes a service unless it has a policy or live state. A change under way keeps it. */
+  async removeIfBlank(ref: ServiceRef): Promise<void> {
+    const { count } = await this.database.$transaction(async (tx) => {
+      await this.lock(tx, ref);
+      return tx.service.deleteMany({
+        where: { environment: ref.environment, name: ref.service, revision: 0, live: { none: {} } },
+      });
+    });
+    if (count > 0) this.changes.announce(ref);
   }
 
   /** One statement, so the policy and the live state are those of the stamp. */
@@ -87,9 +112,7 @@ export class ServiceStore {
   ): Promise<T> {
     const { environment, service } = ref;
     const { result, entries } = await this.database.$transaction(async (tx) => {
-      await this.insert(tx, ref);
-      await tx.$executeRaw`
-        SELECT FROM services WHERE environment = ${environment} AND name = ${service} FOR UPDATE`;
+      while (!(await this.lock(tx, ref))) await this.insert(tx, ref);
       const outcome = await work(tx, (await this.read(ref, tx))!);
       if (outcome.entries.length === 0) return outcome;
       for (const entry of outcome.entries) {
@@ -106,10 +129,24 @@ export class ServiceStore {
     return result;
   }
 
+  /** False if there is no such service. */
+  private async lock(tx: Transaction, { environment, service }: ServiceRef): Promise<boolean> {
+    const rows = await tx.$queryRaw<unknown[]>`
+      SELECT name FROM services WHERE environment = ${environment} AND name = ${service} FOR UPDATE`;
+    return rows.length > 0;
+  }
+
+  /** New services take turns, across replicas, so that no two get the last place. */
   private async insert(tx: Transaction, { environment, service }: ServiceRef): Promise<boolean> {
+    await tx.$executeRaw`SELECT pg_advisory_xact_lock(${NEW_SERVICE_LOCK}::bigint)`;
     const count = await tx.$executeRaw`
       INSERT INTO services (environment, name, stamp, key_secret)
       VALUES (${environment}, ${service}, ${randomUUID()}, ${newSecret()}) ON CONFLICT DO NOTHING`;
+    if (count > 0 && (await tx.service.count()) > LIMITS.services) {
+      throw new TooManyServices(
+        `A server holds at most ${LIMITS.services.toLocaleString('en')} services.`,
+      );
+    }
     return count > 0;
   }
 }
