@@ -15,5 +15,5 @@ export { PathIndex } from './match/path-index';
 export { PACING_SLACK_MS } from './rate/bucket';
 export { KeyBudget } from './rate/key-budget';
 export { EPSILON } from './rate/meter';
-export { RateCounter } from './rate/rate-counter';
+export { RateCounter, type SavedKey } from './rate/rate-counter';
 export { SLIDING_CELLS } from './rate/sliding-window';

@@ -1,5 +1,5 @@
 export { Leases, type LeasesOptions } from './leases/leases';
-export { MemoryStore } from './memory/memory-store';
+export { MemoryStore, type Spending } from './memory/memory-store';
 export { connectRedis, type ConnectOptions, type RedisClient } from './redis/connect';
 export { RedisStore } from './redis/redis-store';
 export { parseRedisUrl } from './redis/url';

@@ -2,6 +2,11 @@ import { Module } from '@nestjs/common';
 import { Counters } from './counters';
 import { Keys } from './keys';
 import { KeysController } from './keys.controller';
+import { SavedCounters } from './saved-counters';
 
-@Module({ controllers: [KeysController], providers: [Counters, Keys], exports: [Counters] })
+@Module({
+  controllers: [KeysController],
+  providers: [Counters, Keys, SavedCounters],
+  exports: [Counters],
+})
 export class CountersModule {}

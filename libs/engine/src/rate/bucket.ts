@@ -24,6 +24,14 @@ abstract class Bucket implements Meter {
     this.write(slot, 0, 0, 0);
   }
 
+  save(slot: number, nowMs: number): number[] {
+    return [this.level(slot, nowMs), this.state[slot * 3 + 2]!];
+  }
+
+  load(slot: number, saved: readonly number[], savedAtMs: number): void {
+    this.write(slot, saved[0]!, savedAtMs, saved[1]!);
+  }
+
   resize(capacity: number, from?: readonly number[]): void {
     this.state = resized(this.state, 3, capacity, from);
   }

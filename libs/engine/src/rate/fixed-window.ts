@@ -38,6 +38,14 @@ export class FixedWindow implements Meter {
     this.state[slot * 2] = 0;
   }
 
+  save(slot: number): number[] {
+    return [this.state[slot * 2]!, this.state[slot * 2 + 1]!];
+  }
+
+  load(slot: number, saved: readonly number[]): void {
+    this.state.set(saved, slot * 2);
+  }
+
   resize(capacity: number, from?: readonly number[]): void {
     this.state = resized(this.state, 2, capacity, from);
   }

@@ -16,6 +16,10 @@ export interface Meter {
   /** The units that still count against the slot. At 0 the slot can be forgotten. */
   spent(slot: number, nowMs: number): number;
   clear(slot: number): void;
+  /** The slot's state, with its times measured from `nowMs`. */
+  save(slot: number, nowMs: number): number[];
+  /** Puts back what `save` gave. `savedAtMs` is the moment of that call, on this meter's clock. */
+  load(slot: number, saved: readonly number[], savedAtMs: number): void;
   /** Keeps the slots in `from`, renumbered from 0 in that order, with room for `capacity`. */
   resize(capacity: number, from?: readonly number[]): void;
 }

@@ -21,6 +21,9 @@ const FIRST_CAPACITY = 4;
 /** The keys that one `sweep` looks at, so that it never holds up the event loop. */
 const SWEEP_KEYS = 50_000;
 
+/** A key's spending, as plain data. The key is null for those that found no room. */
+export type SavedKey = [key: string | null, refusing: number, state: number[]];
+
 /** One rate rule's keys, in this process. A key is a `Map` entry and a few numbers; no timer. */
 export class RateCounter implements Counter {
   /** Keys dropped before they had recovered. */
@@ -64,6 +67,23 @@ export class RateCounter implements Counter {
   spent(key: string, nowMs: number): number {
     const slot = this.slots.get(key);
     return slot === undefined ? 0 : this.meter.spent(slot, nowMs);
+  }
+
+  /** Each key that has not recovered by `nowMs`. */
+  *save(nowMs: number): Generator<SavedKey> {
+    for (const slots of [[[null, SHARED_SLOT] as const], this.slots]) {
+      for (const [key, slot] of slots) {
+        if (this.meter.spent(slot, nowMs) <= EPSILON) continue;
+        yield [key, this.refusing[slot]!, this.meter.save(slot, nowMs)];
+      }
+    }
+  }
+
+  /** Puts back a key that was saved `ageMs` ago, perhaps by another process. */
+  load([key, refusing, state]: SavedKey, ageMs: number, nowMs: number): void {
+    const slot = key === null ? SHARED_SLOT : (this.slots.get(key) ?? this.add(key, nowMs));
+    this.meter.load(slot, state, nowMs - ageMs);
+    this.refusing[slot] = refusing;
   }
 
   takeEvicted(): number {

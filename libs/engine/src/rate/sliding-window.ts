@@ -54,6 +54,14 @@ export class SlidingWindow implements Meter {
     this.logs[slot] = undefined;
   }
 
+  save(slot: number, nowMs: number): number[] {
+    return shifted(this.logs[slot] ?? [0], -nowMs);
+  }
+
+  load(slot: number, saved: readonly number[], savedAtMs: number): void {
+    this.logs[slot] = shifted(saved, savedAtMs);
+  }
+
   resize(capacity: number, from?: readonly number[]): void {
     if (from) this.logs = from.map((slot) => this.logs[slot]);
     this.logs.length = capacity;
@@ -86,4 +94,8 @@ export class SlidingWindow implements Meter {
   private sameCell(aMs: number, bMs: number): boolean {
     return Math.floor(aMs / this.cellMs) === Math.floor(bMs / this.cellMs);
   }
+}
+
+function shifted(log: readonly number[], byMs: number): number[] {
+  return log.map((value, i) => (i % 2 === 1 ? value + byMs : value));
 }

@@ -1,5 +1,10 @@
-import { LIMITS, type CounterReply, type CounterRequest } from '@spillway/contracts';
-import { KeyBudget, systemClock, type Clock } from '@spillway/engine';
+import {
+  LIMITS,
+  type Algorithm,
+  type CounterReply,
+  type CounterRequest,
+} from '@spillway/contracts';
+import { KeyBudget, systemClock, type Clock, type SavedKey } from '@spillway/engine';
 import { counterName, type CounterStore } from '../store';
 import { Sweeper } from '../sweeper';
 import { StoredRate } from './stored-rate';
@@ -8,6 +13,17 @@ import { StoredSlots } from './stored-slots';
 const SWEEP_INTERVAL_MS = 1_000;
 /** Room for several generations of a full policy. Past it, a new counter gets no answer. */
 const MAX_COUNTERS = 10 * LIMITS.rules;
+const KEYS_A_PART = 5_000;
+
+/** Some keys of one rate counter, as plain data. */
+export interface Spending {
+  name: string;
+  algorithm: Algorithm;
+  perMs: number;
+  /** Since the epoch. */
+  savedAtMs: number;
+  keys: SavedKey[];
+}
 
 /** One service's shared counters, in this process. Stores that share a `budget` share its cap. */
 export class MemoryStore implements CounterStore {
@@ -33,6 +49,34 @@ export class MemoryStore implements CounterStore {
     const nowMs = this.clock.now();
     this.sweeper.start();
     return requests.map((request) => this.counterFor(request)?.run(request, nowMs) ?? null);
+  }
+
+  /** What is spent of every rate limit, in parts. Slots are left out: their holders renew them. */
+  *save(): Generator<Spending> {
+    for (const [name, stored] of this.counters) {
+      if (!(stored instanceof StoredRate)) continue;
+      const { algorithm, perMs, counter } = stored;
+      const head = { name, algorithm, perMs, savedAtMs: this.clock.wall() };
+      const keys: SavedKey[] = [];
+      for (const key of counter.save(this.clock.now())) {
+        if (keys.push(key) === KEYS_A_PART) yield { ...head, keys: keys.splice(0) };
+      }
+      if (keys.length > 0) yield { ...head, keys };
+    }
+  }
+
+  /** Takes a part that another store saved, less what has recovered since. Call before `exchange`. */
+  load({ name, algorithm, perMs, savedAtMs, keys }: Spending): void {
+    const known = this.counters.get(name);
+    const stored =
+      known instanceof StoredRate
+        ? known
+        : new StoredRate(algorithm, perMs, this.clock, this.budget);
+    this.counters.set(name, stored);
+    const ageMs = Math.max(0, this.clock.wall() - savedAtMs);
+    const nowMs = this.clock.now();
+    for (const key of keys) stored.counter.load(key, ageMs, nowMs);
+    this.sweeper.start();
   }
 
   close(): void {

@@ -7,10 +7,15 @@ const NUDGE = 1 + 4 * Number.EPSILON;
 
 /** A store's operations on one rate rule, in terms of the engine's own counter. */
 export class StoredRate {
-  private readonly counter: RateCounter;
+  readonly counter: RateCounter;
   private readonly out = new Reading();
 
-  constructor(algorithm: Algorithm, perMs: number, clock: Clock, budget: KeyBudget) {
+  constructor(
+    readonly algorithm: Algorithm,
+    readonly perMs: number,
+    clock: Clock,
+    budget: KeyBudget,
+  ) {
     this.counter = new RateCounter(algorithm, perMs, clock, budget);
   }
 
