@@ -48,8 +48,9 @@ spec:
           livenessProbe:
             httpGet: { path: /healthz, port: http }
             timeoutSeconds: 5
+          # Not /readyz: a Postgres outage fails that on every pod, and no instance could reconnect.
           readinessProbe:
-            httpGet: { path: /readyz, port: http }
+            httpGet: { path: /healthz, port: http }
             periodSeconds: 5
             timeoutSeconds: 5
           resources:

@@ -30,3 +30,9 @@ test('the manifests name one another correctly', () => {
     port: { name: service.spec.ports[0].name },
   });
 });
+
+test('no probe depends on Postgres, whose outage would take every pod out at once', () => {
+  const [pod] = read('deployment.yaml').spec.template.spec.containers;
+  const probes = [pod.startupProbe, pod.livenessProbe, pod.readinessProbe];
+  expect(probes.map(({ httpGet }) => httpGet.path)).toEqual(Array(3).fill('/healthz'));
+});
