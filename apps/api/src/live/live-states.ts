@@ -6,7 +6,7 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
-import type { CreateHold, LiveState, ServiceRef } from '@spillway/contracts';
+import type { CreateHold, LiveState, Policy, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { OutageLog } from '../replicas/outage-log';
 import { Periodic } from '../replicas/periodic';
@@ -14,9 +14,13 @@ import { ServiceStore } from '../services/service-store';
 import { Settings } from '../settings/settings';
 import { toLiveState } from './live-rows';
 
-function describe({ kind, patch: { hold } }: LiveState): string {
+export function describe({ kind, patch: { hold } }: LiveState): string {
   if (!hold) return kind;
   return `${hold.rule} held ${hold.state}${hold.resource ? ` on ${hold.resource}` : ''}`;
+}
+
+export function hasBreaker(policy: Policy | null, rule: string): boolean {
+  return policy?.rules?.some(({ name, kind }) => name === rule && kind === 'breaker') ?? false;
 }
 
 @Injectable()
@@ -43,7 +47,7 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
   hold(ref: ServiceRef, owner: string, request: CreateHold): Promise<LiveState> {
     const { reason, for: length, ...hold } = request;
     return this.services.change(ref, async (tx, { policy }) => {
-      if (!policy?.rules?.some(({ name, kind }) => name === hold.rule && kind === 'breaker')) {
+      if (!hasBreaker(policy, hold.rule)) {
         const message = `${ref.service} has no breaker named "${hold.rule}"`;
         throw new PolicyError([fieldIssue(['rule'], message)]);
       }

@@ -193,6 +193,22 @@ describe.each(DATABASES)('on %s', (database) => {
       expect(await live()).toEqual([]);
     });
 
+    test.each([
+      ['deleted', () => call('DELETE', '/rules/payments')],
+      ['made another kind', () => save({ rules: [rate('payments'), { ...breaker, name: 'b' }] })],
+    ])('ends, audited, when its breaker is %s', async (_, remove) => {
+      await call('PUT', '/rules/b', { ...breaker, name: 'b' });
+      const kept = (await hold({ rule: 'b' })).body;
+      await hold();
+      await remove();
+      expect((await audit()).slice(0, 2)).toMatchObject([
+        { action: 'hold.released', summary: 'Ended with its breaker: payments held open' },
+        { action: 'policy.saved' },
+      ]);
+      await call('PUT', '/rules/payments', breaker);
+      expect(await live()).toEqual([kept]);
+    });
+
     test('needs a breaker and a reason', async () => {
       expect((await hold({ rule: 'a' })).body.errors[0].field).toBe('rule');
       expect((await hold({ reason: ' ' })).body.errors[0].field).toBe('reason');

@@ -2,6 +2,7 @@ import { Injectable, NotFoundException } from '@nestjs/common';
 import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts';
 import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
+import { endOrphanedHolds } from '../live/orphaned-holds';
 import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
 import { revisionsNamed, staleEdit } from './if-match';
 import { Revisions } from './revisions';
@@ -106,9 +107,10 @@ export class Policies {
       select: { revision: true },
     });
     const action = restoredFrom ? 'policy.restored' : 'policy.saved';
+    const ended = await endOrphanedHolds(tx, current, policy, author);
     return {
       result: { revision, changed: true, changes },
-      entries: [{ ...record, actor: author, action }],
+      entries: [{ ...record, actor: author, action }, ...ended],
     };
   }
 }
