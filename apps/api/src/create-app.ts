@@ -2,16 +2,16 @@ import 'reflect-metadata';
 import { fastifyCookie } from '@fastify/cookie';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { LIMITS } from '@spillway/contracts';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { AppModule } from './app.module';
 import { CoreModule } from './core.module';
 import type { Database } from './database/database';
 import { SocketAdapter } from './gateway/socket-adapter';
-import { readBodies } from './http/bodies';
+import { BODY_BYTES, parseBodies, readBodies } from './http/bodies';
 import { setBrowserHeaders } from './http/browser-headers';
 import { serveDashboard } from './http/dashboard';
 import { sendProblem } from './http/problem';
+import { WebSocketOnlyRequest } from './http/websocket-only-request';
 import { createLogger, logRequests, nestLogger } from './logging/logger';
 import { OpenApi } from './openapi/openapi.controller';
 import type { Settings } from './settings/settings';
@@ -22,7 +22,8 @@ export async function createApp(
 ): Promise<NestFastifyApplication> {
   const logger = createLogger(settings.logLevel);
   const adapter = new FastifyAdapter({
-    bodyLimit: LIMITS.policyBytes,
+    bodyLimit: BODY_BYTES,
+    http: { IncomingMessage: WebSocketOnlyRequest },
     requestTimeout: 60_000,
     trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
     // Long enough that a name past its limit is refused as such, and not as an unknown route.
@@ -43,6 +44,7 @@ export async function createApp(
     adapter,
     { logger: nestLogger(logger), bodyParser: false, abortOnError: false },
   );
+  app.useGlobalInterceptors(parseBodies);
   app.useWebSocketAdapter(new SocketAdapter(app));
   app.get(OpenApi).app = app;
   return app;

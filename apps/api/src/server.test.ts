@@ -1,5 +1,8 @@
+import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { Agent, request } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { problemSchema } from '@spillway/contracts';
 import { tempDir } from '@spillway/testbed';
 import { expect, test, vi } from 'vitest';
@@ -53,12 +56,42 @@ test.each([
     415,
     'json',
   ],
+  ['POST', '/api/v1/tokens', { body: '{', token: null }, 401, 'Bearer'],
+  ['POST', '/api/v1/session', { body: '{}'.padEnd(65_536) }, 400, 'username'],
+  ['POST', '/api/v1/session', { body: '{}'.padEnd(65_537) }, 413, 'limit of 64 KB'],
+  ['GET', '/healthz/', {}, 404, '/healthz/'],
+  ['GET', '/readyz/', {}, 404, '/readyz/'],
+  ['GET', '/json', {}, 404, '/json'],
   ['GET', '/api/docs', { token: null }, 401, 'Bearer'],
 ])('%s %s is answered as a problem (%#)', async (method, path, options, status, detail) => {
   const answer = await api.call(method, path, options);
   expect(answer.headers.get('content-type')).toContain('application/problem+json');
   expect([answer.status, problemSchema.parse(answer.body).status]).toEqual([status, status]);
   expect(answer.body.detail).toContain(detail);
+});
+
+test('calls that offer an upgrade to h2c are answered in HTTP/1.1, on one connection', async () => {
+  const agent = new Agent({ keepAlive: true, maxSockets: 1 });
+  const headers = {
+    connection: 'Upgrade, HTTP2-Settings',
+    upgrade: 'h2c',
+    'http2-settings': '',
+    authorization: `Bearer ${api.adminToken}`,
+  };
+  const sockets = new Set();
+  const call = async (method, path, body?) => {
+    const sent = request(api.url + path, { method, headers, agent }).end(body);
+    const [response] = await once(sent, 'response');
+    sockets.add(sent.socket);
+    return json(response);
+  };
+  const policy = `${servicePath('java')}/policy`;
+  expect(await call('GET', '/healthz')).toEqual({ status: 'ok' });
+  expect(await call('PUT', policy, 'rules: []')).toMatchObject({ revision: 1 });
+  expect(await call('PUT', policy, '{}'.padStart(300_000))).toMatchObject({ revision: 2 });
+  expect(await call('GET', policy)).toEqual({});
+  expect(sockets.size).toBe(1);
+  agent.destroy();
 });
 
 test('closing lets a save in flight finish, and then frees the port', async () => {

@@ -2,13 +2,21 @@ import {
   applyDecorators,
   BadRequestException,
   UnsupportedMediaTypeException,
+  type NestInterceptor,
 } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
+import { LIMITS } from '@spillway/contracts';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
-/** The route's `@Body()` is the text as sent, so that a fault can be given its line. */
+/** The limit of every body but a `TextBody`. */
+export const BODY_BYTES = 64 * 1024;
+
+/**
+ * The route's `@Body()` is the text as sent, so that a fault can be given its line. It may be as
+ * large as a policy.
+ */
 export function TextBody(schema: z.ZodType): MethodDecorator {
   const documented = z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' });
   return applyDecorators(
@@ -35,18 +43,32 @@ function parseJson(text: string): unknown {
   }
 }
 
+function parseBody(request: FastifyRequest, bytes: Buffer): unknown {
+  if ('textBody' in request.routeOptions.config) return decode(bytes);
+  if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
+    throw new UnsupportedMediaTypeException('Send the body as application/json.');
+  }
+  return parseJson(decode(bytes));
+}
+
+/** Collects each body as bytes, up to its route's limit, for `parseBodies`. */
 export function readBodies(fastify: FastifyInstance): void {
+  fastify.addHook('onRoute', (route) => {
+    if (route.config && 'textBody' in route.config) route.bodyLimit = LIMITS.policyBytes;
+  });
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser(
-    '*',
-    { parseAs: 'buffer' },
-    async (request: FastifyRequest, bytes: Buffer) => {
-      if (bytes.length === 0 || request.is404) return undefined;
-      if ('textBody' in request.routeOptions.config) return decode(bytes);
-      if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
-        throw new UnsupportedMediaTypeException('Send the body as application/json.');
-      }
-      return parseJson(decode(bytes));
-    },
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) =>
+    done(null, bytes.length > 0 ? bytes : undefined),
   );
 }
+
+/** An interceptor runs after the guard, so nothing is parsed for a caller who is refused. */
+export const parseBodies: NestInterceptor = {
+  intercept(context, next) {
+    const request = context.switchToHttp().getRequest<FastifyRequest>();
+    if (context.getType() === 'http' && Buffer.isBuffer(request.body)) {
+      request.body = parseBody(request, request.body);
+    }
+    return next.handle();
+  },
+};

@@ -2,7 +2,7 @@ import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
 
 /** Never one of the dashboard's pages, so a miss here is a 404 and not HTML. */
-const NOT_A_PAGE = /^\/(api|assets|metrics)([/?]|$)/;
+const NOT_A_PAGE = /^\/(api|assets|metrics|healthz|readyz|json)([/?]|$)/;
 
 /** The dashboard's files hold no data and include the sign-in page, so they need no credential. */
 export async function serveDashboard(fastify: FastifyInstance, root: string): Promise<void> {

@@ -6,7 +6,7 @@ import {
   type ArgumentsHost,
   type ExceptionFilter,
 } from '@nestjs/common';
-import { LIMITS, PolicyError, type Problem } from '@spillway/contracts';
+import { PolicyError, type Problem } from '@spillway/contracts';
 import type { FastifyError, FastifyReply } from 'fastify';
 import { isDatabaseOutage } from '../database/outage';
 
@@ -23,14 +23,19 @@ export class ProblemException extends HttpException {
   }
 }
 
-function describe(error: unknown): Pick<Problem, 'status' | 'detail' | 'errors'> {
+function describe(
+  error: unknown,
+  reply: FastifyReply,
+): Pick<Problem, 'status' | 'detail' | 'errors'> {
   if (error instanceof PolicyError) {
     return { status: 400, detail: error.message, errors: [...error.issues] };
   }
   const { code, statusCode = 500, message } = (error ?? {}) as Partial<FastifyError>;
   const status = error instanceof HttpException ? error.getStatus() : statusCode;
   if (status === 413) {
-    return { status, detail: `The body is past the limit of ${LIMITS.policyBytes / 2 ** 20} MB.` };
+    const kb = reply.request.routeOptions.bodyLimit / 1024;
+    const limit = kb < 1024 ? `${kb} KB` : `${kb / 1024} MB`;
+    return { status, detail: `The body is past the limit of ${limit}.` };
   }
   if (error instanceof HttpException || (code && status < 500)) return { status, detail: message! };
   if (isDatabaseOutage(error)) return { status: 503, detail: DATABASE_DOWN };
@@ -40,7 +45,7 @@ function describe(error: unknown): Pick<Problem, 'status' | 'detail' | 'errors'>
 
 /** Answers any error as RFC 9457 problem details. */
 export function sendProblem(error: unknown, reply: FastifyReply): void {
-  const { status, ...rest } = describe(error);
+  const { status, ...rest } = describe(error, reply);
   const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status]!, status, ...rest };
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   if (status === 503) reply.header('retry-after', '1');
