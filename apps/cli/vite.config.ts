@@ -29,7 +29,11 @@ export default defineConfig({
     emptyOutDir: false,
     reportCompressedSize: false,
     rolldownOptions: {
-      input: { cli: 'apps/cli/src/main.ts', 'demo-shop': 'apps/demo/src/shop/main.ts' },
+      input: {
+        cli: 'apps/cli/src/main.ts',
+        'demo-shop': 'apps/demo/src/shop/main.ts',
+        'text-worker': 'apps/api/src/policies/text-thread.ts',
+      },
       // Every file stands beside the others, since they find one another by relative URL.
       output: { chunkFileNames: 'chunk-[hash].js', keepNames: true },
     },

@@ -14,6 +14,7 @@ import { MetricsModule } from './metrics/metrics.module';
 import { OpenApi, OpenApiController } from './openapi/openapi.controller';
 import { Policies } from './policies/policies';
 import { PoliciesController } from './policies/policies.controller';
+import { PolicyText } from './policies/policy-text';
 import { Revisions } from './policies/revisions';
 import { ProbesController } from './probes/probes.controller';
 import { RedisModule } from './redis/redis.module';
@@ -54,6 +55,7 @@ import { UsersController } from './users/users.controller';
     { provide: APP_PIPE, useClass: SchemaPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },
     Policies,
+    PolicyText,
     Revisions,
     LiveStates,
     Sessions,

@@ -35,7 +35,8 @@ export async function expectWorkingCommand(project: string) {
   const saved = await fetch(`${api.url}/api/v1/environments/default/services/orders/policy`, {
     method: 'PUT',
     headers: { authorization: `Bearer ${api.adminToken}`, 'content-type': 'application/yaml' },
-    body: 'rules: [{ name: all, kind: rate, limit: 5, per: 1s, scope: cluster }]',
+    // Long enough to need the worker thread, which is a file of its own in the package.
+    body: 'rules: [{ name: all, kind: rate, limit: 5, per: 1s, scope: cluster }]'.padEnd(10_000),
   });
   expect(await saved.json()).toMatchObject({ revision: 1 });
   expect(await api.kill('SIGTERM')).toEqual({ code: 0, signal: null });

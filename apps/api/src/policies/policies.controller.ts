@@ -11,21 +11,15 @@ import {
   Res,
 } from '@nestjs/common';
 import {
-  fieldIssue,
   nameSchema,
   pageQuerySchema,
-  parsePolicy,
-  parseText,
-  PolicyError,
   policyShapeSchema,
   revisionPageSchema,
   revisionSchema,
   ruleShapeSchema,
   saveResultSchema,
-  toYaml,
-  validateRule,
 } from '@spillway/contracts';
-import type { PageQuery, Policy, Revision, RevisionPage, Rule } from '@spillway/contracts';
+import type { PageQuery, Policy, Revision, RevisionPage } from '@spillway/contracts';
 import type { SaveResult, ServiceRef } from '@spillway/contracts';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
@@ -37,19 +31,10 @@ import { ServiceStore } from '../services/service-store';
 import { EditOf, Saves } from './edit';
 import { etag } from './if-match';
 import { Policies, type Edit } from './policies';
+import { PolicyText } from './policy-text';
 import { Revisions } from './revisions';
 
 const revisionNumberSchema = z.coerce.number('must be a revision number').pipe(z.int32().min(0));
-
-/** The body may leave out the name, which the path gives. */
-function parseNamedRule(text: string, name: string, forService: string): Rule {
-  return parseText(text, (value) => {
-    const named = typeof value === 'object' && !Array.isArray(value) ? { name, ...value } : value;
-    const rule = validateRule(named, { forService });
-    if (rule.name === name) return rule;
-    throw new PolicyError([fieldIssue(['name'], `is "${rule.name}", but the path says "${name}"`)]);
-  });
-}
 
 @Controller(SERVICE_PATH)
 export class PoliciesController {
@@ -57,6 +42,7 @@ export class PoliciesController {
     private readonly policies: Policies,
     private readonly revisions: Revisions,
     private readonly services: ServiceStore,
+    private readonly text: PolicyText,
   ) {}
 
   @Get('policy')
@@ -73,8 +59,9 @@ export class PoliciesController {
     }
     reply.header('etag', etag(state.revision));
     if (!/yaml/i.test(accept)) return state.policy;
+    const yaml = await this.text.run('jsonToYaml', JSON.stringify(state.policy));
     reply.type('application/yaml; charset=utf-8');
-    return toYaml(state.policy);
+    return yaml;
   }
 
   @Put('policy')
@@ -82,8 +69,8 @@ export class PoliciesController {
   @TextBody(policyShapeSchema)
   @Saves()
   @Responds(saveResultSchema, 'Replace the policy')
-  replace(@EditOf() edit: Edit, @Body() text: string = ''): Promise<SaveResult> {
-    return this.policies.replace(edit, parsePolicy(text, { forService: edit.ref.service }));
+  async replace(@EditOf() edit: Edit, @Body() text: string = ''): Promise<SaveResult> {
+    return this.policies.replace(edit, await this.text.run('parsePolicy', text, edit.ref.service));
   }
 
   @Put('rules/:name')
@@ -91,12 +78,13 @@ export class PoliciesController {
   @TextBody(ruleShapeSchema)
   @Saves()
   @Responds(saveResultSchema, 'Add or replace one rule')
-  putRule(
+  async putRule(
     @EditOf() edit: Edit,
     @Param('name', { schema: nameSchema }) name: string,
     @Body() text: string = '',
   ): Promise<SaveResult> {
-    return this.policies.putRule(edit, parseNamedRule(text, name, edit.ref.service));
+    const rule = await this.text.run('parseRule', text, edit.ref.service, name);
+    return this.policies.putRule(edit, rule);
   }
 
   @Delete('rules/:name')
