@@ -1,5 +1,5 @@
 import { Anchor, Badge, Button, Group, NativeSelect, Text } from '@mantine/core';
-import { OVERFLOW_RESOURCE, type ResourceStatus, type Rule } from '@spillway/contracts';
+import { OVERFLOW_RESOURCE, type Rates, type ResourceStatus, type Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Hand, Plus, Route, SlidersHorizontal } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -27,7 +27,7 @@ const ORDERS: { value: string; label: string; score(resource: ResourceStatus): n
   { value: 'slowest', label: 'Slowest first', score: (one) => one.p99Ms ?? -1 },
 ];
 
-function ResourceName(one: ResourceStatus): ReactNode {
+function ResourceName({ one, rates }: { one: ResourceStatus; rates: Rates | null }): ReactNode {
   const { resource, direction } = one;
   return (
     <>
@@ -46,7 +46,7 @@ function ResourceName(one: ResourceStatus): ReactNode {
           outbound
         </Badge>
       )}
-      <RatesLine rates={one} />
+      <RatesLine rates={rates} />
     </>
   );
 }
@@ -109,20 +109,23 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
 interface Props {
   resources: readonly ResourceStatus[];
   rules: readonly Rule[];
+  /** Without recent reports the resources' figures are unknown, not zero. */
+  reported: boolean;
 }
 
-export function Resources({ resources, rules }: Props): ReactNode {
+export function Resources({ resources, rules, reported }: Props): ReactNode {
   const [asked, setOrder] = useSearchParam('order');
   const order = ORDERS.find(({ value }) => value === asked) ?? ORDERS[0]!;
+  const ratesOf = (one: ResourceStatus): Rates | null => (reported ? one : null);
   const columns: Column<ResourceStatus>[] = [
-    { title: 'Resource', cell: (one) => <ResourceName {...one} /> },
-    ...rateColumns<ResourceStatus>((one) => one),
+    { title: 'Resource', cell: (one) => <ResourceName one={one} rates={ratesOf(one)} /> },
+    ...rateColumns<ResourceStatus>(ratesOf),
     {
       title: 'In flight',
       width: 80,
       figure: true,
       from: 'lg',
-      cell: (one) => formatCount(one.inFlight),
+      cell: (one) => formatCount(ratesOf(one)?.inFlight),
     },
     {
       title: 'Rules',

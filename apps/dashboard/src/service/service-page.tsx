@@ -87,7 +87,7 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
           </Grid.Col>
         ))}
       </Grid>
-      <Resources resources={status.resources} rules={rules} />
+      <Resources resources={status.resources} rules={rules} reported={status.rates !== null} />
     </>
   );
 }
