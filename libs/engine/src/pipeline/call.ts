@@ -1,14 +1,7 @@
 import type { Direction } from '@spillway/contracts';
 import type { Clock } from '../clock';
 import type { Quota, Reading } from '../counter';
-import type {
-  Attributes,
-  Decision,
-  EnterOptions,
-  Outcome,
-  Permit,
-  RefusalReason,
-} from '../decision';
+import type { Attributes, Decision, EnterOptions, Outcome, Permit } from '../decision';
 import type { Deadlines } from '../guard/deadlines';
 import { Request, type Surroundings } from '../match/request';
 import { ALLOWED, rateDecision, refusal } from './decisions';
