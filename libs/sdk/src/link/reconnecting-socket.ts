@@ -9,6 +9,7 @@ const STATUS_HINTS: Record<number, string> = {
   401: 'the token is unknown or revoked',
   403: 'the token is not for this environment and service',
   404: 'is "url" the address of a Spillway server?',
+  409: 'the server has reached its limit on services',
 };
 
 export interface SocketListener {
