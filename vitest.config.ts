@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import base from './tsconfig.base.json' with { type: 'json' };
@@ -12,6 +13,8 @@ const packages = 'apps/e2e/src/packages/*.test.ts';
 export default defineConfig({
   resolve: { alias },
   test: {
+    // Most suites wait for servers rather than compute, so even two cores are worth two workers.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 50 } },

@@ -15,6 +15,7 @@ import { MetricsModule } from './metrics/metrics.module';
 import { OpenApi, OpenApiController } from './openapi/openapi.controller';
 import { Policies } from './policies/policies';
 import { PoliciesController } from './policies/policies.controller';
+import { PolicyText } from './policies/policy-text';
 import { Revisions } from './policies/revisions';
 import { ProbesController } from './probes/probes.controller';
 import { RedisModule } from './redis/redis.module';
@@ -56,6 +57,7 @@ import { UsersController } from './users/users.controller';
     { provide: APP_PIPE, useClass: SchemaPipe },
     { provide: APP_FILTER, useClass: ProblemFilter },
     Policies,
+    PolicyText,
     Revisions,
     LiveStates,
     Sessions,

@@ -6,7 +6,7 @@ import {
   type OnModuleInit,
 } from '@nestjs/common';
 import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
-import type { CreateHold, LiveState, ServiceRef } from '@spillway/contracts';
+import type { CreateHold, LiveState, Policy, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { levelName, recoverByHand } from '../degradation/transitions';
 import { OutageLog } from '../replicas/outage-log';
@@ -15,10 +15,14 @@ import { ServiceStore } from '../services/service-store';
 import { Settings } from '../settings/settings';
 import { toLiveState } from './live-rows';
 
-function describe({ kind, patch: { hold, degradation } }: LiveState): string {
+export function describe({ kind, patch: { hold, degradation } }: LiveState): string {
   if (degradation) return levelName(degradation.level, degradation.preset);
   if (!hold) return kind;
   return `${hold.rule} held ${hold.state}${hold.resource ? ` on ${hold.resource}` : ''}`;
+}
+
+export function hasBreaker(policy: Policy | null, rule: string): boolean {
+  return policy?.rules?.some(({ name, kind }) => name === rule && kind === 'breaker') ?? false;
 }
 
 @Injectable()
@@ -45,7 +49,7 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
   hold(ref: ServiceRef, owner: string, request: CreateHold): Promise<LiveState> {
     const { reason, for: length, ...hold } = request;
     return this.services.change(ref, async (tx, { policy }) => {
-      if (!policy?.rules?.some(({ name, kind }) => name === hold.rule && kind === 'breaker')) {
+      if (!hasBreaker(policy, hold.rule)) {
         const message = `${ref.service} has no breaker named "${hold.rule}"`;
         throw new PolicyError([fieldIssue(['rule'], message)]);
       }

@@ -3,6 +3,7 @@ import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts
 import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
 import { followPolicy } from '../degradation/transitions';
+import { endOrphanedHolds } from '../live/orphaned-holds';
 import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
 import { revisionsNamed, staleEdit } from './if-match';
 import { Revisions } from './revisions';
@@ -108,9 +109,10 @@ export class Policies {
     });
     const followed = await followPolicy(tx, current, policy, author);
     const action = restoredFrom ? 'policy.restored' : 'policy.saved';
+    const ended = await endOrphanedHolds(tx, current, policy, author);
     return {
       result: { revision, changed: true, changes },
-      entries: [{ ...record, actor: author, action }, ...followed],
+      entries: [{ ...record, actor: author, action }, ...ended, ...followed],
     };
   }
 }
