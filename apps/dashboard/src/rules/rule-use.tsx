@@ -1,6 +1,7 @@
 import { Badge, Group, Progress, Stack, Text } from '@mantine/core';
 import type { Rule, RuleStatus, ServiceStatus } from '@spillway/contracts';
 import type { ReactElement } from 'react';
+import { useRuleNow } from '../degradation/use-rule-now';
 import { formatCount, plural } from '../format/figures';
 import { useServiceStatus } from '../live/watch';
 import { fleetLimit } from './allowance';
@@ -36,7 +37,8 @@ function warnings(
 }
 
 /** What a rule is doing now. Its height is fixed, so that live figures move no row. */
-export function RuleUse({ rule }: { rule: Rule }): ReactElement {
+export function RuleUse(props: { rule: Rule }): ReactElement {
+  const rule = useRuleNow(props.rule);
   const status = useServiceStatus();
   if (rule.mode === 'off' || !status?.rates) {
     return (

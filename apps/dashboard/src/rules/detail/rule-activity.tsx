@@ -6,6 +6,7 @@ import { call, servicePath } from '../../api/client';
 import { COLORS } from '../../charts/colors';
 import type { Series } from '../../charts/series';
 import { TimeChart } from '../../charts/time-chart';
+import { useRuleNow } from '../../degradation/use-rule-now';
 import { formatCount } from '../../format/figures';
 import { Loaded } from '../../layout/loaded';
 import { Section } from '../../layout/section';
@@ -43,7 +44,7 @@ interface ChartsProps {
 }
 
 function Charts({ rule, metrics, range, status }: ChartsProps): ReactElement {
-  const value = fleetLimit(rule, status.instances);
+  const value = fleetLimit(useRuleNow(rule), status.instances);
   const marks = useChangeMarks(range, status);
   const limit =
     value === undefined ? undefined : { value, label: `Limit now ${formatCount(value)}` };
