@@ -20,7 +20,7 @@ test('level 1 removes recommendations on every shop but for VIPs, until it is re
         const headers = { 'x-user': randomUUID(), 'x-tier': tier };
         const response = await fetch(`${shop}/products/1`, { headers });
         expect(response.status).toBe(200);
-        return 'recommendations' in (await response.json());
+        return 'recommendations' in ((await response.json()) as object);
       }),
     );
   await expect.poll(() => recommending('standard')).toEqual([true, true, true]);

@@ -9,6 +9,7 @@ import {
   type ServerMessage,
   type SnapshotEnvelope,
 } from '@spillway/contracts';
+import { z } from 'zod';
 import { version } from '../../package.json';
 import type { Log } from '../logger';
 import type { Settings } from '../options';
@@ -20,6 +21,8 @@ import type { Upstream } from './upstream';
 
 /** So that a fleet's answers do not meet a replica that is still pushing, and a run of saves gets one. */
 const ACKNOWLEDGE_AFTER_MS = 100;
+
+const compiledMessageSchema = z.compile(serverMessageSchema);
 
 /** A path in `url` is kept, for a server that a proxy serves under a prefix. */
 function socketUrl({ url, environment, service }: Settings): URL {
@@ -109,7 +112,7 @@ export class ServerLink {
 
   #received(text: string): boolean {
     const frame = parseFrame(text);
-    const { data: message, error } = serverMessageSchema.safeParse(frame);
+    const { data: message, error } = compiledMessageSchema.safeParse(frame);
     if (!message) {
       if (frame?.type === 'snapshot' || frame?.type === 'delta') {
         const { path, message } = error.issues[0]!;

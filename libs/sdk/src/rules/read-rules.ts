@@ -12,6 +12,8 @@ import { z } from 'zod';
 import { readFeatures, readPresets } from './read-degradation';
 import { readItem } from './read-item';
 
+const compiledRuleSchema = z.compile(ruleSchema);
+
 /** What every rule has, whatever version of the server wrote it. */
 const anyRuleSchema = z.object({ name: nameSchema, kind: z.string() });
 
@@ -21,7 +23,7 @@ const checked = new WeakMap<object, Rule>();
 function readRule(raw: unknown, index: number): Rule | SkippedRule {
   const known = checked.get(raw as object);
   if (known) return known;
-  const read = readItem(ruleSchema, raw, ['rules', index], anyRuleSchema);
+  const read = readItem(compiledRuleSchema, raw, ['rules', index], anyRuleSchema);
   if ('novelty' in read) return { rule: read.outline.name, reason: read.novelty };
   checked.set(raw as object, read.item);
   return read.item;

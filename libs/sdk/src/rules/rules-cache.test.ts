@@ -45,6 +45,7 @@ it.each([
   ['a malformed snapshot', snapshotOf(2, [rate(-1)])],
 ])('still has the last good rules after %s', async (_, next) => {
   const { server, restart } = await cached();
+  await expect.poll(() => server.received('applied')).toHaveLength(1);
   server.push(next);
   await expect.poll(() => server.received('applied').length).toBeGreaterThan(1);
   expect(await admitted(await restart(), 9)).toBe(2);
