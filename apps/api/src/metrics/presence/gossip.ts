@@ -98,7 +98,8 @@ export class Gossip {
   private hear({ serial, whole, members, left }: News, from: string): void {
     const { bus, roster } = this.options;
     const missedSome = this.peers.get(from)?.serial !== serial - 1;
-    this.peers.set(from, { serial, silentBeats: 0 });
+    // The question or its answer can be lost too, so a peer stays out of step until it has told all.
+    this.peers.set(from, { serial: whole || !missedSome ? serial : NaN, silentBeats: 0 });
     if (whole) return roster.replace(from, members);
     for (const member of members) roster.put(member);
     for (const [ref, bootId] of left) roster.remove(from, ref, bootId);
