@@ -42,6 +42,7 @@ export class FleetMember {
     if (redis) this.#redis = new DirectRedis(redis, this.#service, bootId, log);
     if (cacheDir !== false) this.#cache = new RulesCache(settings, this.#service, log);
     this.leases = new Leases(this.#redis?.store ?? this.#socketStore, {
+      maxKeys: settings.maxKeys,
       deadlineMs: settings.storeDeadlineMs,
     });
   }

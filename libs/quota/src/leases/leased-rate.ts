@@ -138,7 +138,10 @@ export class LeasedRate implements Counter {
 
   private track(key: string, quota: Quota, nowMs: number): RateKey {
     const state = new RateKey(detach(key), this.spec.publicKey(key), this.termsOf(quota), nowMs);
-    if (this.fleet.trackedKeys < MAX_TRACKED_KEYS && !this.closed) {
+    if (
+      this.fleet.trackedKeys < Math.min(MAX_TRACKED_KEYS, this.fleet.budget.maxKeys) &&
+      !this.closed
+    ) {
       this.fleet.trackedKeys++;
       this.keys.set(key, state);
       this.sweeper.start();
