@@ -1,9 +1,9 @@
-import { TextInput } from '@mantine/core';
 import { Navigate, useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { Form } from '../layout/form';
 import { Door, enter, useLinkCode } from './door';
 import { confirmed, NewPasswordInputs } from './new-password';
+import { UsernameInput } from './username-input';
 
 export function SetupPage(): ReactNode {
   const code = useLinkCode();
@@ -21,15 +21,7 @@ export function SetupPage(): ReactNode {
           await navigate({ to: '/', replace: true });
         }}
       >
-        <TextInput
-          name="username"
-          label="Username"
-          autoComplete="username"
-          autoCapitalize="none"
-          autoFocus
-          required
-          withAsterisk={false}
-        />
+        <UsernameInput />
         <NewPasswordInputs label="Password" />
       </Form>
     </Door>

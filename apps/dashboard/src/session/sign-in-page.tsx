@@ -1,4 +1,4 @@
-import { Center, Loader, PasswordInput, TextInput } from '@mantine/core';
+import { Center, Loader, PasswordInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { Navigate } from '@tanstack/react-router';
 import { useEffect, useRef, type ReactNode } from 'react';
@@ -6,21 +6,14 @@ import { ErrorAlert } from '../layout/error-alert';
 import { Form } from '../layout/form';
 import { Door, enter, useLinkCode } from './door';
 import { useSessionQuery } from './session';
+import { UsernameInput } from './username-input';
 
 export function SignInForm({ linkError }: { linkError?: Error | null }): ReactNode {
   return (
     <Door title="Sign in" description="New server? Open the link that it printed when it started.">
       <Form submitLabel="Sign in" onSubmit={(fields) => enter('/session', fields)}>
         <ErrorAlert error={linkError} />
-        <TextInput
-          name="username"
-          label="Username"
-          autoComplete="username"
-          autoCapitalize="none"
-          autoFocus
-          required
-          withAsterisk={false}
-        />
+        <UsernameInput />
         <PasswordInput
           name="password"
           label="Password"
