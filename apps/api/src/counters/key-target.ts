@@ -1,7 +1,7 @@
 import { NotFoundException, UnprocessableEntityException } from '@nestjs/common';
-import { canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
+import { ruleIdentity, canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
 import type { CounterRequest, KeySelector, LimitRule } from '@spillway/contracts';
-import { counterId, publicKeyFor, quotaFor } from '@spillway/engine';
+import { publicKeyFor, quotaFor } from '@spillway/engine';
 import type { ServiceState } from '../services/service-store';
 
 export type KeyTarget = Omit<Extract<CounterRequest, { op: 'peek' }>, 'op'>;
@@ -25,7 +25,7 @@ export function keyTarget(
 
   const { limit, perMs, capacity } = quotaFor(rule, attributes);
   return {
-    counter: counterId(rule),
+    counter: ruleIdentity(rule),
     key: selector.key || publicKeyFor(rule, attributes, state!.keySecret),
     algorithm: rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : 'concurrency',
     limit,

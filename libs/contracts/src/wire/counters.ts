@@ -10,7 +10,7 @@ const units = z.number().min(0).max(1e18);
 
 /** The store adds environment and service, so a request cannot name another service's counter. */
 const target = {
-  /** The engine's `counterId`. */
+  /** The rule's `ruleIdentity`. */
   counter: z.string().min(1).max(2_000),
   key: z.string().max(2_000),
   algorithm: z.enum([...ALGORITHMS, 'concurrency']),

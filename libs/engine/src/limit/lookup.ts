@@ -1,20 +1,16 @@
-import { ruleIdentity, type LimitRule } from '@spillway/contracts';
+import type { LimitRule } from '@spillway/contracts';
 import type { Quota } from '../counter';
 import type { Attributes } from '../decision';
 import { DEFAULT_IPV6_PREFIX, Request } from '../match/request';
 import { KeyMaker } from './key';
 import { Quotas } from './quotas';
 
-// How a server finds the counter, key and quota that an instance would use.
+// How a server finds the key and quota that an instance would use.
 
 function requestWith(attributes: Attributes): Request {
   const surroundings = { labels: {}, ipv6Prefix: DEFAULT_IPV6_PREFIX };
   const resource = String(attributes.resource ?? '');
   return new Request(resource, 'inbound', attributes, undefined, surroundings);
-}
-
-export function counterId(rule: LimitRule): string {
-  return ruleIdentity(rule);
 }
 
 export function quotaFor(rule: LimitRule, attributes: Attributes = {}): Quota {

@@ -4,7 +4,6 @@ import { SlotCounter } from '../concurrency/slot-counter';
 import type { Counter, SharedCounters } from '../counter';
 import type { KeyBudget } from '../rate/key-budget';
 import { RateCounter } from '../rate/rate-counter';
-import { counterId } from './lookup';
 
 export interface CounterHost {
   readonly clock: Clock;
@@ -15,14 +14,14 @@ export interface CounterHost {
 
 /** `owner.rule` is read again for the fields that an edit may change. */
 export function makeCounter(
-  owner: { readonly rule: LimitRule; publicKey(key: string): string },
+  owner: { readonly rule: LimitRule; readonly identity: string; publicKey(key: string): string },
   host: CounterHost,
 ): Counter {
   const { rule } = owner;
   const algorithm = rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : rule.kind;
   if (rule.scope === 'cluster' && host.shared) {
     return host.shared.counter({
-      id: counterId(rule),
+      id: owner.identity,
       algorithm,
       publicKey: (key) => owner.publicKey(key),
       get exact() {
