@@ -10,9 +10,10 @@ const layers = {
   engine: ['contracts'],
   quota: ['contracts', 'engine'],
   sdk: ['contracts', 'engine', 'quota'],
-  browser: ['contracts'],
-  app: ['contracts', 'engine', 'quota', 'sdk'],
-  entry: ['contracts', 'engine', 'quota', 'sdk', 'app'],
+  importers: ['contracts'],
+  browser: ['contracts', 'importers'],
+  app: ['contracts', 'engine', 'quota', 'sdk', 'importers'],
+  entry: ['contracts', 'engine', 'quota', 'sdk', 'importers', 'app'],
   testbed: [],
 };
 
