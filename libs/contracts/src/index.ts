@@ -3,6 +3,7 @@ export * from './histogram';
 export * from './limits';
 export * from './names';
 export * from './policy/diff';
+export * from './policy/experiment';
 export * from './policy/feature';
 export * from './policy/guardrails';
 export * from './policy/match';

@@ -3,6 +3,7 @@ export const LIMITS = {
   policyBytes: 2 * 1024 * 1024,
   rules: 1_000,
   features: 1_000,
+  experiments: 50,
   overrideValues: 10_000,
   /** Live keys on one instance, unless its `maxKeys` setting says otherwise. */
   keys: 1_000_000,

@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits';
+import { experimentIssues } from './experiment-issues';
 import { listOf } from './match';
 import type { Policy } from './policy';
 import { fieldIssue, type FieldIssue } from './policy-error';
@@ -84,5 +85,9 @@ export function* crossCheck(policy: Policy): Generator<FieldIssue> {
   const rules = new Map(policy.rules?.map((rule) => [rule.name, rule]));
   for (const [index, preset] of (policy.presets ?? []).entries()) {
     yield* presetIssues(preset, index, policy, rules);
+  }
+  yield* experimentIssues(policy);
+  for (const [index, experiment] of (policy.experiments ?? []).entries()) {
+    yield* patchIssues(['experiments', index, 'rules'], rules, experiment.rules);
   }
 }

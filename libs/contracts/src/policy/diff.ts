@@ -48,9 +48,13 @@ function diffSection<T extends { name: string }>(
 export function diffPolicies(before: Policy | null, after: Policy | null): PolicyChange[] {
   const features = (policy: Policy | null): { name: string; value: unknown }[] =>
     Object.entries(policy?.features ?? {}).map(([name, value]) => ({ name, value }));
+  const baggage = (policy: Policy | null): { name: string }[] =>
+    policy?.baggage ? [{ name: 'baggage', ...policy.baggage }] : [];
   return [
     ...diffSection('rules', before?.rules, after?.rules, resettingFields),
     ...diffSection('features', features(before), features(after)),
     ...diffSection('presets', before?.presets, after?.presets),
+    ...diffSection('experiments', before?.experiments, after?.experiments),
+    ...diffSection('baggage', baggage(before), baggage(after)),
   ];
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { nameSchema } from '../names';
+import { baggageSchema, experimentSchema } from './experiment';
 import { featureSchema } from './feature';
 import { presetSchema } from './preset';
 import { ruleSchema } from './rule';
@@ -22,6 +23,11 @@ export const policyShapeSchema = z.strictObject({
     .array(presetSchema)
     .max(3, 'there are three levels, and one preset for each')
     .optional(),
+  experiments: z
+    .array(experimentSchema)
+    .max(LIMITS.experiments, `are past the limit of ${LIMITS.experiments}`)
+    .optional(),
+  baggage: baggageSchema.optional(),
 });
 
 export type Policy = z.infer<typeof policyShapeSchema>;

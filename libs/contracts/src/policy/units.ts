@@ -43,7 +43,14 @@ export function durationSchema(minMs = 1, maxMs: number = LIMITS.maxDurationMs):
   );
 }
 
-export const shareSchema = unitText(SHARE, 'a percentage, such as 50%').refine(
+const percentage = unitText(SHARE, 'a percentage, such as 50%');
+
+export const shareFromZeroSchema = percentage.refine(
+  (text) => shareRatio(text) <= 1,
+  'must be at most 100%',
+);
+
+export const shareSchema = percentage.refine(
   (text) => shareRatio(text) > 0 && shareRatio(text) <= 1,
   'must be above 0% and at most 100%',
 );

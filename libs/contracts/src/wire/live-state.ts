@@ -20,6 +20,8 @@ export const livePatchSchema = z.object({
       automatic: z.boolean(),
     })
     .optional(),
+  /** While it stands, the experiment is not running: every request is as in `control`. */
+  experiment: z.object({ name: z.string(), state: z.enum(['paused', 'halted']) }).optional(),
 });
 export type LivePatch = z.infer<typeof livePatchSchema>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { HISTOGRAM_BUCKETS } from '../histogram';
 import { LIMITS } from '../limits';
+import { groupSchema } from '../policy/experiment';
 
 const count = z.number().min(0).max(1e15);
 const name = z.string().max(LIMITS.resourceNameLength);
@@ -39,6 +40,12 @@ export const resourceReportSchema = z.object({
 });
 export type ResourceReport = z.infer<typeof resourceReportSchema>;
 
+/** The calls of one group of an experiment, on all resources together. */
+export const groupReportSchema = resourceReportSchema
+  .omit({ resource: true })
+  .extend({ experiment: name, group: groupSchema });
+export type GroupReport = z.infer<typeof groupReportSchema>;
+
 export const ruleReportSchema = z.object({
   rule: name,
   /** Units that the rule let through and no later rule refused. */
@@ -62,6 +69,8 @@ export type RuleReport = z.infer<typeof ruleReportSchema>;
 export const breakerReportSchema = z.object({
   rule: name,
   resource: name,
+  /** Set for the breakers that an experiment's treatment group has to itself. */
+  experiment: name.optional(),
   state: z.enum(['closed', 'open', 'half-open']),
   /** True when an operator's hold decides the state. */
   held: z.boolean(),
@@ -78,6 +87,11 @@ export const trafficReportSchema = z.object({
   resources: z.array(resourceReportSchema).max(2 * (LIMITS.resources + 1)),
   rules: z.array(ruleReportSchema).max(2 * LIMITS.rules),
   breakers: z.array(breakerReportSchema).max(2 * LIMITS.resources),
+  /** Two groups in two directions, of the experiments that run and of those that just ended. */
+  groups: z
+    .array(groupReportSchema)
+    .max(8 * LIMITS.experiments)
+    .optional(),
 });
 export type TrafficReport = z.infer<typeof trafficReportSchema>;
 
