@@ -2,6 +2,7 @@ import {
   patched,
   patchFor,
   presetsUpTo,
+  statedRules,
   type BreakerHold,
   type LiveState,
   type Match,
@@ -69,7 +70,7 @@ function holdsOf(newestFirst: readonly LiveState[]): ActiveHold[] {
 }
 
 /**
- * The one place where the layers meet, in this order: the policy's rules,
+ * The one place where the layers meet, in this order: the SLA's rules, the policy's rules,
  * presets by rising level, and operators' holds. Live state that has expired is left out.
  */
 export function resolveLayers({ policy, live = [] }: Layers, serverNowMs: number): Resolved {
@@ -78,7 +79,7 @@ export function resolveLayers({ policy, live = [] }: Layers, serverNowMs: number
     .sort((a, b) => b.sinceMs - a.sinceMs);
   const degradation = active.find(({ patch }) => patch.degradation);
   const presets = presetsUpTo(policy.presets, degradation?.patch.degradation?.level ?? 0);
-  const stated = policy.rules ?? [];
+  const stated = statedRules(policy);
   return {
     rules: presets.length > 0 ? stated.map((rule) => withPresets(rule, presets)) : stated,
     variants: new Map(

@@ -1,5 +1,6 @@
 import { LIMITS } from '../limits';
 import { experimentIssues } from './experiment-issues';
+import { slaIssues, slaRuleOutlines } from '../sla/check';
 import { listOf } from './match';
 import type { Policy } from './policy';
 import { fieldIssue, type FieldIssue } from './policy-error';
@@ -82,7 +83,9 @@ function* presetIssues(
 /** Faults that lie between the parts of a policy whose fields are each valid. */
 export function* crossCheck(policy: Policy): Generator<FieldIssue> {
   yield* ruleIssues(policy.rules ?? []);
-  const rules = new Map(policy.rules?.map((rule) => [rule.name, rule]));
+  yield* slaIssues(policy);
+  const stated = [...slaRuleOutlines(policy.sla), ...(policy.rules ?? [])];
+  const rules = new Map(stated.map((rule) => [rule.name, rule]));
   for (const [index, preset] of (policy.presets ?? []).entries()) {
     yield* presetIssues(preset, index, policy, rules);
   }

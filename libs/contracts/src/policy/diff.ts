@@ -50,7 +50,10 @@ export function diffPolicies(before: Policy | null, after: Policy | null): Polic
     Object.entries(policy?.features ?? {}).map(([name, value]) => ({ name, value }));
   const baggage = (policy: Policy | null): { name: string }[] =>
     policy?.baggage ? [{ name: 'baggage', ...policy.baggage }] : [];
+  const sla = (policy: Policy | null): { name: string }[] =>
+    policy?.sla ? [{ name: 'SLA', ...policy.sla }] : [];
   return [
+    ...diffSection('sla', sla(before), sla(after)),
     ...diffSection('rules', before?.rules, after?.rules, resettingFields),
     ...diffSection('features', features(before), features(after)),
     ...diffSection('presets', before?.presets, after?.presets),

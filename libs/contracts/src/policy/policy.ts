@@ -5,11 +5,13 @@ import { baggageSchema, experimentSchema } from './experiment';
 import { featureSchema } from './feature';
 import { presetSchema } from './preset';
 import { ruleSchema } from './rule';
+import { slaSchema } from './sla';
 
 /** Each field on its own. `validatePolicy` also checks that they fit together. */
 export const policyShapeSchema = z.strictObject({
   version: z.literal(1, 'must be 1').optional(),
   service: nameSchema.optional(),
+  sla: slaSchema.optional(),
   rules: z.array(ruleSchema).optional(),
   features: z
     .record(nameSchema, featureSchema)

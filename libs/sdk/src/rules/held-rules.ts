@@ -2,6 +2,7 @@ import type { Policy, SkippedRule, SnapshotEnvelope } from '@spillway/contracts'
 import type { Engine } from '@spillway/engine';
 import { messageOf, type Log } from '../logger';
 import { readRules } from './read-rules';
+import { checkLocalSla } from './read-sla';
 
 /** `local` is the constructor's `policy`, or `update()`. With `none`, everything is admitted. */
 export type RuleSource = 'none' | 'local' | 'cache' | 'server' | 'redis';
@@ -39,6 +40,7 @@ export class HeldRules {
   }
 
   setLocal(policy: Policy, revision: number): void {
+    checkLocalSla(policy);
     this.engine.apply({ policy });
     this.#hold(policy, 'local', revision, Date.now());
   }

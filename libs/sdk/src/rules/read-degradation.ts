@@ -20,8 +20,12 @@ interface Read<Section> {
 const origins = new WeakMap<object, { text: string; skipped: SkippedRule[] }>();
 
 /** Most pushes leave a section as it was, and comparing its text costs far less than checking it. */
-function unlessUnchanged<Section extends object>(
-  read: (raw: unknown, previous: Section | undefined, skipped: SkippedRule[]) => Section,
+export function unlessUnchanged<Section extends object>(
+  read: (
+    raw: unknown,
+    previous: Section | undefined,
+    skipped: SkippedRule[],
+  ) => Section | undefined,
 ): (raw: unknown, previous: Section | undefined) => Read<Section> {
   return (raw, previous) => {
     if (raw === undefined) return { section: undefined, skipped: [] };
@@ -30,7 +34,7 @@ function unlessUnchanged<Section extends object>(
     if (origin?.text === text) return { section: previous, skipped: origin.skipped };
     const skipped: SkippedRule[] = [];
     const section = read(raw, previous, skipped);
-    origins.set(section, { text, skipped });
+    if (section) origins.set(section, { text, skipped });
     return { section, skipped };
   };
 }

@@ -11,6 +11,7 @@ import {
 import { z } from 'zod';
 import { readFeatures, readPresets } from './read-degradation';
 import { readItem } from './read-item';
+import { readSla } from './read-sla';
 
 const compiledRuleSchema = z.compile(ruleSchema);
 
@@ -87,8 +88,10 @@ export function readRules(
   const rules = readEdits(raws, previous?.rules) ?? readAll(raws, previous?.rules, skipped);
   const features = readFeatures(pushed.features, previous?.features);
   const presets = readPresets(pushed.presets, previous?.presets);
+  const sla = readSla(pushed.sla, previous?.sla);
+  skipped.unshift(...sla.skipped);
   return {
-    policy: { rules, features: features.section, presets: presets.section },
+    policy: { sla: sla.section, rules, features: features.section, presets: presets.section },
     skipped: [...presets.skipped, ...skipped, ...features.skipped].slice(0, LIMITS.rules),
   };
 }
