@@ -1,4 +1,5 @@
 export * from './canonical-json';
+export * from './envoy';
 export * from './histogram';
 export * from './limits';
 export * from './names';
@@ -20,6 +21,7 @@ export * from './policy/units';
 export * from './policy/validate';
 export * from './rest/access';
 export * from './rest/audit';
+export * from './rest/checks';
 export * from './rest/degradation';
 export * from './rest/fleet';
 export * from './rest/keys';

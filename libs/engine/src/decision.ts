@@ -1,4 +1,5 @@
 import type { Direction } from '@spillway/contracts';
+import type { Quota } from './counter';
 
 /** Whatever has a text of its own, such as a number or an id object, is read as that text. */
 export type AttributeValue = string | number | boolean | bigint | null | undefined;
@@ -53,6 +54,23 @@ export interface EnterOptions extends CallOptions {
   source?: AttributeSource;
   /** A health probe meets only access rules and rules that name its path, and is not counted. */
   probe?: boolean;
+}
+
+/** For a server that decides on behalf of a proxy. */
+export interface ProxiedOptions extends EnterOptions {
+  /** A proxy gives up within moments, so the call is refused where it would have queued. */
+  atOnce?: boolean;
+  /** True for a rate rule that this call does not meet. */
+  spares?(rule: string): boolean;
+  /** Stands in for the limit of each rate rule that it meets. */
+  quota?: Quota;
+}
+
+/** A `check` that is one part of a larger request. */
+export interface Revocable {
+  readonly decision: Decision;
+  /** Another part was refused: refunds this one, and counts it as refused likewise. */
+  revoke(refusal: Decision): void;
 }
 
 export type Outcome = 'success' | 'failure' | 'ignored' | 'cancelled';

@@ -14,6 +14,8 @@ import type {
   EnterOptions,
   GuardOptions,
   Permit,
+  ProxiedOptions,
+  Revocable,
 } from './decision';
 import { Features } from './degradation/features';
 import { Run, runGuarded, type Guarded } from './guard/guard';
@@ -34,6 +36,8 @@ export interface EngineOptions {
   /** IPv6 addresses that share this many leading bits are one client. */
   ipv6Prefix?: number;
   shared?: SharedCounters;
+  /** Counts every rule in `shared`, whatever its `scope`. */
+  sharesAll?: boolean;
 }
 
 export interface EngineContent extends Layers {
@@ -46,6 +50,7 @@ export class Engine {
   readonly labels: Attributes;
   readonly ipv6Prefix: number;
   readonly budget: KeyBudget;
+  readonly sharesAll: boolean;
   shared: SharedCounters | undefined = undefined;
   keySecret = '';
   private readonly gates = new Gates(this);
@@ -66,6 +71,7 @@ export class Engine {
     this.ipv6Prefix = options.ipv6Prefix ?? DEFAULT_IPV6_PREFIX;
     this.budget = new KeyBudget(options.maxKeys ?? LIMITS.keys);
     this.shared = options.shared;
+    this.sharesAll = options.sharesAll ?? false;
     this.plans = new Plans(this.labels);
     this.sweeper = keepSwept(this.budget, this.clock);
   }
@@ -120,6 +126,14 @@ export class Engine {
       if (decision !== undefined) return decision;
     }
     return this.checkFully(resource, attributes, options);
+  }
+
+  checkProxied(
+    resource: string,
+    attributes: Attributes | undefined,
+    options: ProxiedOptions,
+  ): Revocable | Promise<Revocable> {
+    return this.begin(resource, 'inbound', attributes, options, false);
   }
 
   enter(

@@ -6,7 +6,7 @@ export * from './decision';
 export { Engine, type EngineContent, type EngineOptions } from './engine';
 export { RefusedError, TimeoutError } from './guard/errors';
 export { resolveLayers, type Layers, type Resolved } from './layers';
-export { publicKeyFor, quotaFor } from './limit/lookup';
+export { publicKeyFor, quotaFor, selectorOf } from './limit/lookup';
 export { ManualClock } from './manual-clock';
 export { detach } from './match/detach';
 export type { Route } from './match/match-index';

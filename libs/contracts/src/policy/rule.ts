@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { nameSchema, textSchema } from '../names';
+import { envoyTermsSchema } from './envoy-terms';
 import { attributeNameSchema, matchesSchema, matchSchema, narrowMatchSchema } from './match';
 import { durationSchema, shareSchema } from './units';
 
@@ -68,6 +69,7 @@ export const rateRuleSchema = z.strictObject({
     )
     .optional()
     .describe('Other limits for some requests. The first that matches wins.'),
+  envoy: envoyTermsSchema.optional(),
 });
 
 export const concurrencyRuleSchema = z.strictObject({

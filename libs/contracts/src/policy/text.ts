@@ -31,6 +31,15 @@ function keepMatchValuesAsWritten(document: Document): void {
   });
 }
 
+function keepFieldsAsText(document: Document, fields: ReadonlySet<unknown>): void {
+  visit(document, {
+    Pair(_key, { key, value }) {
+      if (!isScalar(key) || !fields.has(key.value)) return;
+      if (isScalar(value) && value.value !== null) value.value = value.source;
+    },
+  });
+}
+
 /** The parser's own check for repeated keys takes quadratic time; this one is linear. */
 function repeatedKey(document: Document): { name: string; offset: number } | undefined {
   let found: { name: string; offset: number } | undefined;
@@ -65,9 +74,14 @@ function offsetOf(document: Document, path: FieldIssue['path']): number {
 
 /**
  * Reads YAML or JSON and hands it to `validate`. Every fault, of syntax or from `validate`, comes
- * back as a `PolicyError` whose issues have a line and a column.
+ * back as a `PolicyError` whose issues have a line and a column. The values of `textFields`
+ * are read as they are written, even when they look like a number.
  */
-export function parseText<T>(text: string, validate: (value: unknown) => T): T {
+export function parseText<T>(
+  text: string,
+  validate: (value: unknown) => T,
+  textFields?: ReadonlySet<string>,
+): T {
   checkPolicySize(text);
   try {
     // What programs send. Text that JSON writes back unchanged has no repeated key and no oddly
@@ -98,6 +112,7 @@ export function parseText<T>(text: string, validate: (value: unknown) => T): T {
   const repeated = repeatedKey(document);
   if (repeated) refuse(`"${repeated.name}" is given twice`, repeated.offset);
   keepMatchValuesAsWritten(document);
+  if (textFields) keepFieldsAsText(document, textFields);
   let value: unknown;
   try {
     value = document.toJS();

@@ -11,7 +11,7 @@ import type { ResourceStats } from '../stats/resource-stats';
 import { TopKeys } from '../stats/top-keys';
 import { Debit } from './debit';
 import { isPlainKey, KeyMaker } from './key';
-import { makeCounter, type CounterHost } from './make-counter';
+import { isShared, makeCounter, type CounterHost } from './make-counter';
 import { Quotas } from './quotas';
 import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 
@@ -45,7 +45,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   ) {
     super(rule);
     this.needsEnd = rule.kind === 'concurrency';
-    this.shared = rule.scope === 'cluster' && host.shared !== undefined;
+    this.shared = isShared(rule, host);
     this.drains = rule.kind === 'rate' && !rule.algorithm?.endsWith('window');
     this.pollMs = this.shared ? SHARED_POLL_MS : undefined;
     this.counter = makeCounter(this, host);
@@ -83,6 +83,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   reserve(call: Call): boolean | Promise<boolean> {
+    if (call.options?.spares?.(this.name)) return true;
     const key = this.keys.keyOf(call);
     if (key === undefined) {
       return (
@@ -154,11 +155,15 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   private quotaOf(call: Call): Quota {
-    return this.quotas[this.versionOf(call)]!.quotaOf(call);
+    return call.options?.quota ?? this.quotas[this.versionOf(call)]!.quotaOf(call);
   }
 
   private mayWait(call: Call): boolean {
-    return this.ruleFor(call).queue !== undefined && call.renewal !== 'under way';
+    return (
+      this.ruleFor(call).queue !== undefined &&
+      call.renewal !== 'under way' &&
+      !call.options?.atOnce
+    );
   }
 
   private costOf(call: Call): number {

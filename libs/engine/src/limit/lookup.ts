@@ -1,6 +1,7 @@
 import type { LimitRule } from '@spillway/contracts';
 import type { Quota } from '../counter';
 import type { Attributes } from '../decision';
+import { compileMatch, compileMatches } from '../match/compile-match';
 import { DEFAULT_IPV6_PREFIX, Request } from '../match/request';
 import { KeyMaker } from './key';
 import { Quotas } from './quotas';
@@ -11,6 +12,19 @@ function requestWith(attributes: Attributes): Request {
   const surroundings = { labels: {}, ipv6Prefix: DEFAULT_IPV6_PREFIX };
   const resource = String(attributes.resource ?? '');
   return new Request(resource, 'inbound', attributes, undefined, surroundings);
+}
+
+/** Whether a rule's `match` and `except` select a request. `resource` is one of its attributes. */
+export function selectorOf({
+  match = {},
+  except,
+}: Pick<LimitRule, 'match' | 'except'>): (attributes: Attributes) => boolean {
+  const included = compileMatch(match);
+  const excluded = compileMatches(except);
+  return (attributes) => {
+    const request = requestWith(attributes);
+    return included(request) && !excluded(request);
+  };
 }
 
 export function quotaFor(rule: LimitRule, attributes: Attributes = {}): Quota {

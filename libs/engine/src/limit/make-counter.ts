@@ -9,7 +9,13 @@ export interface CounterHost {
   readonly clock: Clock;
   readonly budget: KeyBudget;
   readonly shared: SharedCounters | undefined;
+  /** True where no rule can count by instance, because the callers are not instances. */
+  readonly sharesAll?: boolean;
   readonly keySecret: string;
+}
+
+export function isShared(rule: LimitRule, host: CounterHost): boolean {
+  return host.shared !== undefined && (rule.scope === 'cluster' || host.sharesAll === true);
 }
 
 /** `owner.rule` is read again for the fields that an edit may change. */
@@ -19,8 +25,8 @@ export function makeCounter(
 ): Counter {
   const { rule } = owner;
   const algorithm = rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : rule.kind;
-  if (rule.scope === 'cluster' && host.shared) {
-    return host.shared.counter({
+  if (isShared(rule, host)) {
+    return host.shared!.counter({
       id: owner.identity,
       algorithm,
       publicKey: (key) => owner.publicKey(key),

@@ -1,5 +1,5 @@
 import { splitHttpResource, type Direction } from '@spillway/contracts';
-import type { Attributes, EnterOptions } from '../decision';
+import type { Attributes, ProxiedOptions } from '../decision';
 import { canonicalAddress, clientOf } from './address';
 import { isPlainPath, normalizePath, resolvedPath } from './path';
 
@@ -32,7 +32,7 @@ export class Request<Host extends Surroundings = Surroundings> {
     readonly resource: string,
     readonly direction: Direction,
     protected attributes: Attributes | undefined,
-    readonly options: EnterOptions | undefined,
+    readonly options: ProxiedOptions | undefined,
     protected readonly host: Host,
   ) {}
 

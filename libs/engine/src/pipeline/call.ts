@@ -119,6 +119,15 @@ export class Call extends Request<CallHost> implements Permit, Running {
     return false;
   }
 
+  revoke(refusal: Decision): void {
+    if (this.hasEnd || !this.allowed) return;
+    // The call was a `check`, and so has ended. It is opened again only to be turned away.
+    this.stats.admitted--;
+    this.stage = 'deciding';
+    this.decision = refusal;
+    this.turnAway();
+  }
+
   settle(outcome: Outcome): void {
     if (this.stage !== 'running' && this.stage !== 'concluded') return;
     const nowMs = this.host.clock.now();
