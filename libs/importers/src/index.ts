@@ -6,3 +6,4 @@ export {
   type Importer,
   type SourceFile,
 } from './result';
+export { importEnvoy } from './envoy/import-envoy';
