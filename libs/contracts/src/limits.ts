@@ -15,6 +15,11 @@ export const LIMITS = {
   servicesWithoutPolicy: 250,
   resourceNameLength: 200,
   servicesAtOnce: 500,
+  schedules: 50,
+  /** Of one change on trial, which travels with its service's live state. */
+  trialBytes: 256 * 1024,
+  trialMs: 86_400_000,
+  shadowMs: 7 * 86_400_000,
   queueSize: 100_000,
   minWindowMs: 10,
   maxDurationMs: 366 * 86_400_000,

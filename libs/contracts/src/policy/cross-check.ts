@@ -7,6 +7,7 @@ import { fieldIssue, type FieldIssue } from './policy-error';
 import type { Preset } from './preset';
 import type { Rule } from './rule';
 import { BREAKER_WIDE_FIELDS, patchProblem, type RulePatches } from './rule-patch';
+import { scheduleIssues } from './schedule-issues';
 
 type Rules = ReadonlyMap<string, Rule>;
 
@@ -90,7 +91,10 @@ export function* crossCheck(policy: Policy): Generator<FieldIssue> {
     yield* presetIssues(preset, index, policy, rules);
   }
   yield* experimentIssues(policy);
-  for (const [index, experiment] of (policy.experiments ?? []).entries()) {
-    yield* patchIssues(['experiments', index, 'rules'], rules, experiment.rules);
+  yield* scheduleIssues(policy, rules);
+  for (const section of ['schedules', 'experiments'] as const) {
+    for (const [index, layer] of (policy[section] ?? []).entries()) {
+      yield* patchIssues([section, index, 'rules'], rules, layer.rules);
+    }
   }
 }

@@ -57,6 +57,7 @@ export function diffPolicies(before: Policy | null, after: Policy | null): Polic
     ...diffSection('rules', before?.rules, after?.rules, resettingFields),
     ...diffSection('features', features(before), features(after)),
     ...diffSection('presets', before?.presets, after?.presets),
+    ...diffSection('schedules', before?.schedules, after?.schedules),
     ...diffSection('experiments', before?.experiments, after?.experiments),
     ...diffSection('baggage', baggage(before), baggage(after)),
   ];

@@ -5,6 +5,7 @@ import { baggageSchema, experimentSchema } from './experiment';
 import { featureSchema } from './feature';
 import { presetSchema } from './preset';
 import { ruleSchema } from './rule';
+import { scheduleSchema } from './schedule';
 import { slaSchema } from './sla';
 
 /** Each field on its own. `validatePolicy` also checks that they fit together. */
@@ -24,6 +25,10 @@ export const policyShapeSchema = z.strictObject({
   presets: z
     .array(presetSchema)
     .max(3, 'there are three levels, and one preset for each')
+    .optional(),
+  schedules: z
+    .array(scheduleSchema)
+    .max(LIMITS.schedules, `are past the limit of ${LIMITS.schedules}`)
     .optional(),
   experiments: z
     .array(experimentSchema)

@@ -4,6 +4,7 @@ import { LIMITS } from '../limits';
 import { policyChangeSchema } from '../policy/diff';
 import { policyShapeSchema } from '../policy/policy';
 import { durationSchema } from '../policy/units';
+import { liveStateSchema } from '../wire/live-state';
 
 // Below, … is /api/v1/environments/{environment}/services/{service}.
 
@@ -12,13 +13,18 @@ import { durationSchema } from '../policy/units';
  * POST …/revisions/{revision}/restore. Each takes `If-Match`; "0" means that no policy is saved yet.
  * For one rule, `If-Match` is stale only if that rule has changed since the revision it names.
  */
-export const saveQuerySchema = z.object({ reason: textSchema(500).optional() });
+export const saveQuerySchema = z.object({
+  reason: textSchema(500).optional(),
+  /** Puts the change on trial for this long, in place of saving it. */
+  try: durationSchema(1_000, LIMITS.trialMs).optional(),
+});
 
 export const saveResultSchema = z.object({
   revision: z.number(),
-  /** False when the policy was already as sent, so that no revision was made. */
+  /** False when no revision was made: the policy was already as sent, or the change is on trial. */
   changed: z.boolean(),
   changes: z.array(policyChangeSchema),
+  trial: liveStateSchema.optional(),
 });
 export type SaveResult = z.infer<typeof saveResultSchema>;
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { trialSchema } from '../policy/trial';
 
 export const breakerHoldSchema = z.object({
   rule: z.string(),
@@ -22,13 +23,16 @@ export const livePatchSchema = z.object({
     .optional(),
   /** While it stands, the experiment is not running: every request is as in `control`. */
   experiment: z.object({ name: z.string(), state: z.enum(['paused', 'halted']) }).optional(),
+  trial: trialSchema.optional(),
+  /** While it stands, only access rules and breakers held open refuse anything. */
+  shadow: z.object({ scope: z.string().describe('`service` or `environment`') }).optional(),
 });
 export type LivePatch = z.infer<typeof livePatchSchema>;
 
 /** Something done during an incident. It is kept outside the policy, so no save undoes it. */
 export const liveStateSchema = z.object({
   id: z.string(),
-  /** `hold` or `degradation`. An SDK ignores the parts of a patch that it does not know. */
+  /** Such as `hold` or `trial`. An SDK ignores the parts of a patch that it does not know. */
   kind: z.string(),
   owner: z.string(),
   reason: z.string(),
@@ -38,3 +42,8 @@ export const liveStateSchema = z.object({
   expiresAtMs: z.number().optional(),
 });
 export type LiveState = z.infer<typeof liveStateSchema>;
+
+/** A service has one trial at most. */
+export function trialIn(live: readonly LiveState[]): LiveState | undefined {
+  return live.find(({ patch }) => patch.trial);
+}
