@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { SHORT_LIVED_FLAGS } from './libs/testbed/src/embedded';
 import base from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(base.compilerOptions.paths).map(([name, [path]]) => ({
@@ -15,6 +16,10 @@ export default defineConfig({
   test: {
     // Most suites wait for servers rather than compute, so even two cores are worth two workers.
     maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Loading NestJS and Prisma anew for each file would cost more than most files take.
+    isolate: false,
+    unstubEnvs: true,
+    execArgv: SHORT_LIVED_FLAGS,
     testTimeout: 60_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 50 } },

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { startServer, type ServerOptions } from '../src';
-import { preparedDataDir } from './data-dir';
+import { preparedDataDir } from '@spillway/testbed';
 
 export interface CallOptions {
   /** An object is sent as JSON, and text as it is. */

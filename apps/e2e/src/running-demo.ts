@@ -1,7 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import type { PaymentsMode } from '@spillway/demo';
-import { cleanEnv, startChild, tempDir, workspaceRoot, type Child } from '@spillway/testbed';
+import {
+  cleanEnv,
+  preparedDataDir,
+  SHORT_LIVED_FLAGS,
+  startChild,
+  workspaceRoot,
+  type Child,
+} from '@spillway/testbed';
 
 export interface RunningDemo extends Child {
   url: string;
@@ -23,9 +30,10 @@ export interface DemoOptions {
 
 /** Runs the built `spillway demo`, and reads its addresses from what it prints. */
 export async function spawnDemo(options: DemoOptions = {}): Promise<RunningDemo> {
-  const { cli = join(workspaceRoot(), 'dist/cli.js'), dataDir = tempDir() } = options;
+  const { cli = join(workspaceRoot(), 'dist/cli.js'), dataDir = await preparedDataDir() } = options;
   const adminToken = randomBytes(24).toString('hex');
-  const child = startChild(process.execPath, [cli, 'demo', '--port', '0', '--data-dir', dataDir], {
+  const args = [...SHORT_LIVED_FLAGS, cli, 'demo', '--port', '0', '--data-dir', dataDir];
+  const child = startChild(process.execPath, args, {
     env: { ...cleanEnv(), SPILLWAY_ADMIN_TOKEN: adminToken, ...options.env },
   });
   await child.until(() => child.output().includes('Ctrl-C'));

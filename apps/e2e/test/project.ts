@@ -24,7 +24,7 @@ export async function expectWorkingCommand(project: string) {
   );
   expect(await run(cli, ['--version'], project)).toBe(`${version}\n`);
 
-  const api = await spawnApi({ cli });
+  const api = await spawnApi({ cli, dataDir: tempDir() });
   const page = await (
     await fetch(`${api.url}/sign-in`, { headers: { accept: 'text/html' } })
   ).text();

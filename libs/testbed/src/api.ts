@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { startChild, type Child } from './child';
+import { preparedDataDir, SHORT_LIVED_FLAGS } from './embedded';
 import { cleanEnv, workspaceRoot } from './workspace';
 import { freePort } from './free-port';
 import { tempDir } from './temp-dir';
@@ -25,13 +26,15 @@ const sharedAdminToken = randomBytes(24).toString('hex');
 
 /** Runs the built `spillway serve` until it is ready. If it ends first, rejects with its output. */
 export async function spawnApi(options: ApiOptions = {}): Promise<ApiProcess> {
-  const { cli = join(workspaceRoot(), 'dist/cli.js'), dataDir = tempDir() } = options;
+  const { cli = join(workspaceRoot(), 'dist/cli.js') } = options;
+  const dataDir =
+    options.dataDir ?? (options.env?.DATABASE_URL ? tempDir() : await preparedDataDir());
   const port = options.port ?? (await freePort());
   const adminToken = options.env?.SPILLWAY_ADMIN_TOKEN ?? sharedAdminToken;
   const url = `http://127.0.0.1:${port}`;
   const child = startChild(
     process.execPath,
-    [cli, 'serve', '--port', String(port), '--data-dir', dataDir],
+    [...SHORT_LIVED_FLAGS, cli, 'serve', '--port', String(port), '--data-dir', dataDir],
     { env: { ...cleanEnv(), SPILLWAY_ADMIN_TOKEN: adminToken, ...options.env } },
   );
   await child.until(async () => (await fetch(`${url}/readyz`)).ok);

@@ -1,6 +1,7 @@
 export { afterExit } from './after-exit';
 export { spawnApi, type ApiOptions, type ApiProcess } from './api';
 export { startChild, type Child, type ChildOptions, type Exit } from './child';
+export { preparedDataDir, SHORT_LIVED_FLAGS } from './embedded';
 export { freePort } from './free-port';
 export { startPostgres, type Postgres } from './postgres';
 export { findProgram } from './programs';

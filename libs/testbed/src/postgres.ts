@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
-import { chownSync } from 'node:fs';
+import { chownSync, statSync } from 'node:fs';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { startChild, type Child } from './child';
 import { freePort } from './free-port';
 import { findProgram } from './programs';
-import { tempDir } from './temp-dir';
+import { copyOfTemplate } from './template';
 
 const NOBODY = 65_534;
 
@@ -22,15 +22,14 @@ export interface Postgres {
 
 /** Starts a Postgres server of its own on a free loopback port. */
 export async function startPostgres({ fsync = false } = {}): Promise<Postgres> {
-  const cwd = tempDir();
   // Postgres refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
-  if (user) chownSync(cwd, user.uid, user.gid);
-  await promisify(execFile)(
-    findProgram('initdb'),
-    ['-D', 'data', '-U', 'spillway', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
-    { cwd, ...user },
-  );
+  const initdb = findProgram('initdb');
+  const cwd = await copyOfTemplate(`${initdb} ${statSync(initdb).mtimeMs}`, (folder) => {
+    if (user) chownSync(folder, user.uid, user.gid);
+    const flags = ['-U', 'spillway', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
+    return promisify(execFile)(initdb, ['-D', 'data', ...flags], { cwd: folder, ...user });
+  });
 
   const port = await freePort();
   const urlOf = (database: string): string => `postgresql://spillway@127.0.0.1:${port}/${database}`;

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { preparedDataDir } from '../../test/data-dir';
+import { preparedDataDir } from '@spillway/testbed';
 import { ref } from '../../test/reports';
 import { startTestServer } from '../../test/server';
 import { Database } from '../database/database';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { preparedDataDir } from '../../test/data-dir';
+import { preparedDataDir } from '@spillway/testbed';
 import { EmbeddedPostgres } from './embedded-postgres';
 import { MIGRATIONS } from './generated/migrations';
 import { migrate } from './migrate';

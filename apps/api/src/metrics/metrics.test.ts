@@ -7,7 +7,7 @@ import {
   type Report,
 } from '@spillway/contracts';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { preparedDataDir } from '../../test/data-dir';
+import { preparedDataDir } from '@spillway/testbed';
 import { admitted, histogramOf, holdClock, ref, report, resource, rule } from '../../test/reports';
 import { servicePath, startTestServer } from '../../test/server';
 import { Database } from '../database/database';

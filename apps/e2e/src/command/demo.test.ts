@@ -1,10 +1,10 @@
 import type { Instance, Policy, ServiceStatus, Token } from '@spillway/contracts';
-import { freePort, tempDir } from '@spillway/testbed';
+import { freePort, preparedDataDir } from '@spillway/testbed';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { spawnDemo, type RunningDemo } from '../running-demo';
 
 const SHOP = '/environments/default/services/shop';
-const dataDir = tempDir();
+const dataDir = await preparedDataDir();
 let demo: RunningDemo;
 
 // The tests tell one story, in order. The database named here does not exist, and must go unused.

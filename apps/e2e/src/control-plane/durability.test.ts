@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { spawnApi, startPostgres, tempDir } from '@spillway/testbed';
+import { preparedDataDir, spawnApi, startPostgres, tempDir } from '@spillway/testbed';
 import { expect, test } from 'vitest';
 import { call, forThisTest, limitOf, save } from './rig';
 
@@ -9,7 +9,7 @@ test.each(['embedded', 'Postgres'])(
   'a save acknowledged just before kill -9 is there after a restart (%s)',
   async (database) => {
     const postgres = database === 'Postgres' ? await forThisTest(startPostgres()) : undefined;
-    const options = { dataDir: tempDir(), env: { DATABASE_URL: postgres?.url } };
+    const options = { dataDir: await preparedDataDir(), env: { DATABASE_URL: postgres?.url } };
     const api = await forThisTest(spawnApi(options));
     for (let limit = 1; limit <= 5; limit++) await save(api, 'orders', limitOf(limit));
     await api.kill('SIGKILL');
