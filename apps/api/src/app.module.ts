@@ -24,6 +24,9 @@ import { Links } from './sessions/links';
 import { PasswordThrottle } from './sessions/password-throttle';
 import { Sessions } from './sessions/sessions';
 import { SessionsController } from './sessions/sessions.controller';
+import { SlaModule } from './sla/sla.module';
+import { Templates } from './sla/templates';
+import { TemplatesController } from './sla/templates.controller';
 import { SnapshotsModule } from './snapshots/snapshots.module';
 import { Tokens } from './tokens/tokens';
 import { TokensController } from './tokens/tokens.controller';
@@ -40,11 +43,13 @@ import { UsersController } from './users/users.controller';
     FleetModule,
     CountersModule,
     DegradationModule,
+    SlaModule,
     GatewayModule,
   ],
   controllers: [
     PoliciesController,
     LiveController,
+    TemplatesController,
     AuditController,
     SessionsController,
     UsersController,
@@ -60,6 +65,7 @@ import { UsersController } from './users/users.controller';
     PolicyText,
     Revisions,
     LiveStates,
+    Templates,
     Sessions,
     Links,
     PasswordThrottle,

@@ -2,13 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { fieldIssue, PolicyError, presetsUpTo } from '@spillway/contracts';
 import type { Degradation, Degrade, DegradeMany, LiveState, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
-import { ServiceStore, type ServiceState } from '../services/service-store';
+import { MANY_TIMEOUT_MS, ServiceStore, type ServiceState } from '../services/service-store';
 import { Snapshots } from '../snapshots/snapshots';
 import { activate, degradationIn, recoverByHand } from './transitions';
 import { Automation } from './triggers/automation';
 import { readSilences } from './triggers/silences';
-
-const MANY_TIMEOUT_MS = 60_000;
 
 function lacks({ service, policy }: ServiceState, field: string, what: string): PolicyError {
   const known = policy?.presets?.map(({ name, level }) => `${name} (level ${level})`).join(', ');

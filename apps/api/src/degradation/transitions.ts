@@ -66,8 +66,8 @@ export async function recoverByHand(
   reason?: string,
 ): Promise<Outcome<undefined>> {
   if (degradationIn(current.live)) {
-    const { environment, service, policy } = current;
-    const data = keyedTriggers(policy?.presets).map(({ key }) => ({ environment, service, key }));
+    const { environment, service, runnable } = current;
+    const data = keyedTriggers(runnable?.presets).map(({ key }) => ({ environment, service, key }));
     await tx.triggerSilence.createMany({ data, skipDuplicates: true });
   }
   return recover(tx, current, actor, reason);

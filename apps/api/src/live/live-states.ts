@@ -5,7 +5,7 @@ import {
   type OnModuleDestroy,
   type OnModuleInit,
 } from '@nestjs/common';
-import { durationMs, fieldIssue, LIMITS, PolicyError } from '@spillway/contracts';
+import { durationMs, fieldIssue, LIMITS, PolicyError, slaRuleOutlines } from '@spillway/contracts';
 import type { CreateHold, LiveState, Policy, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { levelName, recoverByHand } from '../degradation/transitions';
@@ -22,7 +22,8 @@ export function describe({ kind, patch: { hold, degradation } }: LiveState): str
 }
 
 export function hasBreaker(policy: Policy | null, rule: string): boolean {
-  return policy?.rules?.some(({ name, kind }) => name === rule && kind === 'breaker') ?? false;
+  const rules = [...slaRuleOutlines(policy?.sla), ...(policy?.rules ?? [])];
+  return rules.some(({ name, kind }) => name === rule && kind === 'breaker');
 }
 
 @Injectable()

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { RedisConnection } from '../redis/redis-connection';
 import { Journal } from './archive/journal';
 import { Rollups } from './archive/rollups';
+import { StoredTallies } from './archive/stored-tallies';
 import { Burst } from './burst';
 import { Gate } from './gate';
 import { History } from './history';
@@ -14,6 +15,7 @@ import { RedisLog } from './log/redis-log';
 import { MetricsController } from './metrics.controller';
 import { Presence } from './presence/presence';
 import { Seconds } from './series/seconds';
+import { Tallies } from './tallies';
 import { Upkeep } from './upkeep';
 
 @Module({
@@ -35,8 +37,10 @@ import { Upkeep } from './upkeep';
     Outbox,
     Presence,
     Rollups,
+    StoredTallies,
+    Tallies,
     Upkeep,
   ],
-  exports: [Ingest, Presence, Seconds],
+  exports: [Tallies, Ingest, Presence, Seconds],
 })
 export class MetricsModule {}

@@ -1,10 +1,16 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts';
 import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
-import type { Transaction } from '../database/database';
+import { Database, type Transaction } from '../database/database';
 import { followPolicy } from '../degradation/transitions';
 import { endOrphanedHolds } from '../live/orphaned-holds';
-import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
+import {
+  MANY_TIMEOUT_MS,
+  ServiceStore,
+  type Outcome,
+  type ServiceState,
+} from '../services/service-store';
+import { pinTemplate } from '../sla/template-rows';
 import { revisionsNamed, staleEdit } from './if-match';
 import { Revisions } from './revisions';
 import { summarize } from './summary';
@@ -23,6 +29,7 @@ const ruleIn = (policy: Policy | null, name: string): Rule | undefined =>
 @Injectable()
 export class Policies {
   constructor(
+    private readonly database: Database,
     private readonly services: ServiceStore,
     private readonly revisions: Revisions,
   ) {}
@@ -41,6 +48,24 @@ export class Policies {
   async restore(edit: Edit, revision: number): Promise<SaveResult> {
     const { policy } = await this.revisions.read(edit.ref, revision);
     return this.replace(edit, validatePolicy(policy, { forService: edit.ref.service }), revision);
+  }
+
+  /** Saves a new policy for each service, or for none. `rewrite` must give a valid one. */
+  rewriteAll(
+    refs: readonly ServiceRef[],
+    author: string,
+    reason: string,
+    rewrite: (current: ServiceState) => Policy,
+  ): Promise<(SaveResult & ServiceRef)[]> {
+    return this.services.changeAll(
+      refs,
+      async (tx, current) => {
+        const ref = { environment: current.environment, service: current.service };
+        const saved = await this.save(tx, { ref, author, reason }, current, rewrite(current));
+        return { ...saved, result: { ...ref, ...saved.result } };
+      },
+      (run) => this.database.$transaction(run, { timeout: MANY_TIMEOUT_MS }),
+    );
   }
 
   putRule(edit: Edit, rule: Rule): Promise<SaveResult> {
@@ -92,9 +117,10 @@ export class Policies {
     tx: Transaction,
     { ref, author, reason }: Edit,
     current: ServiceState,
-    policy: Policy,
+    written: Policy,
     restoredFrom?: number,
   ): Promise<Outcome<SaveResult>> {
+    const policy = await pinTemplate(tx, written, current.policy);
     if (canonicalJson(policy) === canonicalJson(current.policy)) {
       return { result: { revision: current.revision, changed: false, changes: [] }, entries: [] };
     }

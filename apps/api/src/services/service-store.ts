@@ -11,9 +11,13 @@ import { Audit, type NewAuditEntry } from '../audit/audit';
 import { newSecret } from '../auth/secrets';
 import { Database, type Transaction } from '../database/database';
 import { inForce, type LiveRow } from '../live/live-rows';
+import { runnable } from '../sla/template-rows';
 import { Changes } from './changes';
 
 const NEW_SERVICE_LOCK = 7_480_020;
+
+/** For the transaction of a change to many services. */
+export const MANY_TIMEOUT_MS = 60_000;
 
 /** A new service would pass a stated limit. The message fits a WebSocket close frame. */
 export class TooManyServices extends ConflictException {}
@@ -25,7 +29,10 @@ export interface ServiceHead extends ServiceRef {
 }
 
 export interface ServiceState extends ServiceHead {
+  /** As it was saved. */
   policy: Policy | null;
+  /** As it is pushed: with the terms and triggers of its SLA's template. */
+  runnable: Policy | null;
   live: LiveState[];
   keySecret: string;
 }
@@ -92,7 +99,8 @@ export class ServiceStore {
       WHERE s.environment = ${ref.environment} AND s.name = ${ref.service}`;
     if (!row) return null;
     const policy = row.policy === null ? null : (JSON.parse(row.policy) as Policy);
-    return { ...row, policy, live: inForce(row.live ?? []) };
+    const live = inForce(row.live ?? []);
+    return { ...row, policy, runnable: policy && (await runnable(tx, policy)), live };
   }
 
   async heads(environment?: string): Promise<ServiceHead[]> {

@@ -124,7 +124,7 @@ export class Snapshots implements OnModuleInit, OnModuleDestroy {
     const state = await this.store.read(service);
     const id = serviceId(service);
     const previous = this.held.get(id)?.snapshot;
-    const fresh = state ? snapshotOf(state) : UNREGISTERED;
+    const fresh = state ? snapshotOf({ ...state, policy: state.runnable }) : UNREGISTERED;
     const snapshot = fresh.hash === previous?.hash ? previous : fresh;
     if (state) this.held.set(id, { service, stamp: state.stamp, snapshot });
     else this.held.delete(id);

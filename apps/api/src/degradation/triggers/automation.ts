@@ -138,7 +138,8 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
       ref,
       async (tx, current) => {
         this.observe();
-        const { step, cleared } = this.due(ref, current, (await readSilences(tx, ref))(ref));
+        const state = { ...current, policy: current.runnable };
+        const { step, cleared } = this.due(ref, state, (await readSilences(tx, ref))(ref));
         await tx.triggerSilence.deleteMany({ where: { ...ref, key: { in: cleared } } });
         if (!step) return { result: undefined, entries: [] };
         const { preset, reason } = step;

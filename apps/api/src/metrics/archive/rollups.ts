@@ -14,6 +14,7 @@ import {
   SECOND_MS,
 } from '../series/time';
 import { locked } from './locked';
+import { StoredTallies } from './stored-tallies';
 
 /** A row that holds, in hexadecimal, one bit for each second of its step that had a report. */
 const COVERAGE = 'coverage';
@@ -34,7 +35,10 @@ interface Minute {
 /** Minutes and hours in Postgres, made from the journal. */
 @Injectable()
 export class Rollups {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly tallies: StoredTallies,
+  ) {}
 
   /** Adds each minute that can get no more reports to its minute's and its hour's rows. */
   async write(): Promise<void> {
@@ -52,6 +56,7 @@ export class Rollups {
         for (const [service, minute] of byService(slices)) {
           await addMinute(tx, service, Number(minuteMs), minute);
         }
+        await this.tallies.add(tx, Number(minuteMs), slices);
       });
     }
   }
@@ -59,6 +64,7 @@ export class Rollups {
   async prune(): Promise<void> {
     // An hour's grace, because a range starts at the beginning of a step.
     const nowMs = Date.now() - HOUR_MS;
+    await this.tallies.prune(nowMs);
     await this.database.metricRollup.deleteMany({
       where: {
         OR: [

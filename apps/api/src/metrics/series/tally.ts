@@ -1,0 +1,31 @@
+import { bucketValueMs, durationMs, slaTerms, type Policy, type Tally } from '@spillway/contracts';
+import type { Cell } from './cell';
+
+export const emptyTally = (): Tally => ({ total: 0, bad: 0, timed: 0, slow: 0 });
+
+/** `policy` is a snapshot's. */
+export function p99TargetMs(policy: Policy | null | undefined): number | undefined {
+  const terms = policy?.sla && slaTerms(policy.sla);
+  return terms && durationMs(terms.p99);
+}
+
+/** Without a target, no call counts as timed. */
+export function tallyOf(cell: Cell, targetMs: number | undefined): Tally {
+  const { admitted, unavailable, errors, latency } = cell;
+  const tally = { total: admitted + unavailable, bad: errors + unavailable, timed: 0, slow: 0 };
+  if (targetMs === undefined) return tally;
+  let isSlow = true;
+  for (let i = latency.length - 2; i >= 0; i -= 2) {
+    isSlow &&= bucketValueMs(latency[i]!) > targetMs;
+    tally.timed += latency[i + 1]!;
+    if (isSlow) tally.slow += latency[i + 1]!;
+  }
+  return tally;
+}
+
+export function addTally(sum: Tally, { total, bad, timed, slow }: Tally): void {
+  sum.total += total;
+  sum.bad += bad;
+  sum.timed += timed;
+  sum.slow += slow;
+}

@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { serviceId, type ServiceRef, type Tally } from '@spillway/contracts';
+import { Database } from '../database/database';
+import { Snapshots } from '../snapshots/snapshots';
+import { StoredTallies } from './archive/stored-tallies';
+import { Ingest } from './ingest';
+import { fromText } from './series/cell-text';
+import { Seconds } from './series/seconds';
+import { TOTAL } from './series/series-name';
+import { addTally, emptyTally, p99TargetMs, tallyOf } from './series/tally';
+import {
+  floorTo,
+  HOUR_MS,
+  LATE_LIMIT_MS,
+  MINUTE_MS,
+  MINUTES_KEPT_MS,
+  SECOND_MS,
+  SECONDS_KEPT_MS,
+  settledUntilMs,
+} from './series/time';
+
+/** Where a window is read from: Postgres from `fromMs`, then memory from `secondsFromMs`. */
+interface Reach {
+  fromMs: number;
+  secondsFromMs: number;
+}
+
+/** Counts the calls that an SLA is judged by, for many services and windows at once. */
+@Injectable()
+export class Tallies {
+  constructor(
+    private readonly database: Database,
+    private readonly ingest: Ingest,
+    private readonly seconds: Seconds,
+    private readonly snapshots: Snapshots,
+    private readonly stored: StoredTallies,
+  ) {}
+
+  /**
+   * For each service, a tally for each window that ends now. A window of up to 15 minutes is exact and
+   * needs no Postgres. A longer one starts on a whole minute, and past two days on a whole hour.
+   */
+  async read(refs: readonly ServiceRef[], windowsMs: readonly number[]): Promise<Tally[][]> {
+    await this.ingest.settle();
+    const toMs = settledUntilMs(Date.now());
+    const isLong = refs.length > 0 && windowsMs.some((windowMs) => windowMs > SECONDS_KEPT_MS);
+    const storedUntilMs = isLong ? await this.storedUntilMs(toMs) : toMs;
+    const reaches = windowsMs.map((windowMs): Reach => {
+      const fromMs = toMs - windowMs;
+      if (windowMs <= SECONDS_KEPT_MS) return { fromMs, secondsFromMs: fromMs };
+      const stepMs = windowMs > MINUTES_KEPT_MS ? HOUR_MS : MINUTE_MS;
+      return { fromMs: floorTo(fromMs, stepMs), secondsFromMs: storedUntilMs };
+    });
+    const ids = refs.map(serviceId);
+    const tallies = new Map(refs.map((ref, i) => [ids[i], this.fromMemory(ref, reaches, toMs)]));
+    for (const [window, { fromMs, secondsFromMs }] of reaches.entries()) {
+      if (!isLong || fromMs >= secondsFromMs) continue;
+      for (const row of await this.stored.sum(ids, fromMs, secondsFromMs)) {
+        addTally(tallies.get(row.service)![window]!, row);
+      }
+    }
+    return ids.map((id) => tallies.get(id)!);
+  }
+
+  /** The minutes before this are all rolled up, or else too old for memory. */
+  private async storedUntilMs(toMs: number): Promise<number> {
+    const waiting = await this.database.metricJournal.findFirst({
+      where: { rolledUp: false, minuteMs: { gte: toMs - SECONDS_KEPT_MS } },
+      orderBy: { minuteMs: 'asc' },
+      select: { minuteMs: true },
+    });
+    const openMs = floorTo(toMs - LATE_LIMIT_MS, MINUTE_MS);
+    return Math.min(openMs, Number(waiting?.minuteMs ?? openMs));
+  }
+
+  private fromMemory(ref: ServiceRef, reaches: readonly Reach[], toMs: number): Tally[] {
+    const seconds = this.seconds.read(serviceId(ref));
+    const targetMs = p99TargetMs(this.snapshots.peek(ref)?.policy);
+    const tallies = reaches.map(emptyTally);
+    const firstMs = Math.min(...reaches.map(({ secondsFromMs }) => secondsFromMs));
+    for (let atMs = toMs - SECOND_MS; atMs >= firstMs; atMs -= SECOND_MS) {
+      const text = seconds.at(atMs)?.get(TOTAL);
+      if (text === undefined) continue;
+      const tally = tallyOf(fromText(text), targetMs);
+      for (const [window, { secondsFromMs }] of reaches.entries()) {
+        if (atMs >= secondsFromMs) addTally(tallies[window]!, tally);
+      }
+    }
+    return tallies;
+  }
+}
