@@ -2,6 +2,7 @@ import {
   LIMITS,
   type Direction,
   type FeatureValue,
+  type Policy,
   type Preset,
   type TrafficReport,
 } from '@spillway/contracts';
@@ -27,6 +28,7 @@ import { Gates } from './pipeline/gates';
 import { Plan, Plans } from './pipeline/plans';
 import { KeyBudget } from './rate/key-budget';
 import { keepSwept } from './rate/sweeper';
+import { TurningPoint } from './turning-point';
 
 export interface EngineOptions {
   clock?: Clock;
@@ -56,10 +58,11 @@ export class Engine {
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
+  private policy: Policy = {};
   private presets: readonly Preset[] = [];
   private features: Features | undefined = undefined;
   private serverOffsetMs: number | undefined = undefined;
-  private expiry: Timer | undefined = undefined;
+  private readonly turningPoint = new TurningPoint(this, () => this.apply(this.content));
   private readonly sweeper: Timer;
   /** Most callers ask about the same resource again. */
   private lastResource: string | undefined = undefined;
@@ -90,23 +93,20 @@ export class Engine {
   apply(content: EngineContent): void {
     this.content = content;
     this.keySecret = content.keySecret ?? this.keySecret;
-    const resolved = resolveLayers(content, this.serverNowMs());
+    const nowMs = this.serverNowMs();
+    const resolved = resolveLayers(content, nowMs);
     this.gates.apply(resolved);
+    this.policy = resolved.policy;
     this.presets = resolved.presets;
     this.features = undefined;
     this.lastResource = undefined;
-    this.expiry?.cancel();
-    this.expiry = undefined;
-    if (resolved.untilMs === Infinity) return;
-    this.expiry = this.clock.after(resolved.untilMs - this.serverNowMs(), () =>
-      this.apply(content),
-    );
+    this.turningPoint.await(nowMs, resolved.untilMs);
   }
 
-  /** Live state expires by the server's clock, whatever this machine's says. */
+  /** Live state and schedules go by the server's clock, whatever this machine's says. */
   setServerTime(serverNowMs: number): void {
     this.serverOffsetMs = serverNowMs - this.clock.now();
-    if (this.content.live?.length) this.apply(this.content);
+    this.turningPoint.look();
   }
 
   serverNowMs(): number {
@@ -162,7 +162,7 @@ export class Engine {
 
   /** A feature's value for a request at the current level; undefined when the policy has none. */
   feature(name: string, attributes?: Attributes): FeatureValue | undefined {
-    this.features ??= new Features(this.content.policy, this.presets);
+    this.features ??= new Features(this.policy, this.presets);
     const resource = String(attributes?.resource ?? '');
     return this.features.valueOf(
       name,
@@ -184,7 +184,7 @@ export class Engine {
     this.gates.close();
     this.shared = undefined;
     this.apply(this.content);
-    this.expiry?.cancel();
+    this.turningPoint.cancel();
   }
 
   private planFor(resource: string): Plan {

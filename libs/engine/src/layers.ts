@@ -2,7 +2,12 @@ import {
   patched,
   patchFor,
   presetsUpTo,
+  schedulesAt,
   statedRules,
+  trialIn,
+  withEdit,
+  withSchedules,
+  withTrialOnTop,
   type BreakerHold,
   type LiveState,
   type Match,
@@ -31,6 +36,8 @@ export interface Variants<R extends Rule = Rule> {
 
 /** What is in force at one moment. */
 export interface Resolved {
+  /** As schedules and a trial leave it, with the SLA's rules among its own. */
+  readonly policy: Policy;
   /** As they hold for a request that no preset spares. */
   readonly rules: readonly Rule[];
   readonly variants: ReadonlyMap<string, Variants>;
@@ -40,15 +47,22 @@ export interface Resolved {
   readonly degradedUntilMs: number | undefined;
   /** The hold that wins comes first: one on a resource before one on a whole rule, then the newest. */
   readonly holds: readonly ActiveHold[];
+  /** Whether the shadow switch is on. `rules` follow it already, and presets' refusals must too. */
+  readonly shadow: boolean;
   /** When this stops being true, on the server's clock. */
   readonly untilMs: number;
 }
 
-function withPresets(rule: Rule, presets: readonly Preset[]): Rule {
-  return presets.reduce((result, preset) => patched(result, preset.rules), rule);
+function inShadow(rule: Rule): Rule {
+  return rule.kind === 'access' || rule.mode === 'off' ? rule : { ...rule, mode: 'shadow' };
 }
 
-function variantsOf(rule: Rule, presets: readonly Preset[]): [string, Variants][] {
+function withPresets(rule: Rule, presets: readonly Preset[], shadow: boolean): Rule {
+  const degraded = presets.reduce((result, preset) => patched(result, preset.rules), rule);
+  return shadow ? inShadow(degraded) : degraded;
+}
+
+function variantsOf(rule: Rule, presets: readonly Preset[], shadow: boolean): [string, Variants][] {
   const sparing = presets.filter((preset) => preset.except && patchFor(rule, preset.rules));
   if (sparing.length === 0) return [];
   const rules = Array.from({ length: 2 ** sparing.length }, (_, mask) => {
@@ -56,6 +70,7 @@ function variantsOf(rule: Rule, presets: readonly Preset[]): [string, Variants][
     return withPresets(
       rule,
       presets.filter((preset) => !spared.includes(preset)),
+      shadow,
     );
   });
   return [[rule.name, { excepts: sparing.map((preset) => preset.except!), rules }]];
@@ -70,24 +85,43 @@ function holdsOf(newestFirst: readonly LiveState[]): ActiveHold[] {
 }
 
 /**
- * The one place where the layers meet, in this order: the SLA's rules, the policy's rules,
- * presets by rising level, and operators' holds. Live state that has expired is left out.
+ * The one place where the layers meet, in this order: the SLA's rules, the policy's rules, schedules,
+ * a trial, presets by rising level, the shadow switch, and operators' holds. Live state that has
+ * expired is left out.
  */
-export function resolveLayers({ policy, live = [] }: Layers, serverNowMs: number): Resolved {
+export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs: number): Resolved {
   const active = live
     .filter(({ expiresAtMs = Infinity }) => expiresAtMs > serverNowMs)
     .sort((a, b) => b.sinceMs - a.sinceMs);
+  // A trial may edit any part of the policy, so the layers below it read the edited one too.
+  const trial = trialIn(active)?.patch.trial;
+  const edited = withEdit(saved, trial);
+  const schedules = schedulesAt(edited.schedules, serverNowMs);
+  const scheduled = withSchedules(
+    { ...edited, rules: statedRules(edited) as Rule[] },
+    schedules.inForce,
+  );
+  const policy = withTrialOnTop(scheduled, saved, trial);
   const degradation = active.find(({ patch }) => patch.degradation);
   const presets = presetsUpTo(policy.presets, degradation?.patch.degradation?.level ?? 0);
-  const stated = statedRules(policy);
+  const shadow = active.some(({ patch }) => patch.shadow);
+  const stated = policy.rules ?? [];
   return {
-    rules: presets.length > 0 ? stated.map((rule) => withPresets(rule, presets)) : stated,
+    policy,
+    rules:
+      presets.length > 0 || shadow
+        ? stated.map((rule) => withPresets(rule, presets, shadow))
+        : stated,
     variants: new Map(
-      presets.length > 0 ? stated.flatMap((rule) => variantsOf(rule, presets)) : [],
+      presets.length > 0 ? stated.flatMap((rule) => variantsOf(rule, presets, shadow)) : [],
     ),
     presets,
     degradedUntilMs: degradation?.expiresAtMs,
     holds: holdsOf(active),
-    untilMs: active.reduce((first, state) => Math.min(first, state.expiresAtMs ?? first), Infinity),
+    shadow,
+    untilMs: active.reduce(
+      (first, state) => Math.min(first, state.expiresAtMs ?? first),
+      schedules.untilMs,
+    ),
   };
 }

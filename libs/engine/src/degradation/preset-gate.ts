@@ -31,8 +31,8 @@ export class PresetGate extends Gate<AccessRule> {
   }
 
   /** `leftMs` gives the time until the preset ends, or 0 when nobody knows. */
-  follow({ refuse, readOnly, except }: Preset, leftMs: () => number): this {
-    this.update({ ...this.rule, except });
+  follow({ refuse, readOnly, except }: Preset, leftMs: () => number, shadow: boolean): this {
+    this.update({ ...this.rule, except, mode: shadow ? 'shadow' : 'enforce' });
     this.meetsProbes = false;
     const listed = compileMatches(refuse);
     this.refuses = readOnly ? (request) => writes(request) || listed(request) : listed;

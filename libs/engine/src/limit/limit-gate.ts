@@ -146,7 +146,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
       .map(([key, refused]): [string, number] => [this.publicKey(key), refused]);
     this.withoutStore = 0;
     const state = { withoutStore, evicted, held, keys: counter.size, queued: this.queue.size };
-    return { ...super.drain(), ...state, topKeys };
+    return { ...super.drain(), ...state, ...(topKeys.length > 0 && { topKeys }) };
   }
 
   /** Apart, so that V8 compiles clock and algorithm as one unit and never boxes the time. */

@@ -4,6 +4,8 @@ import type { Variants } from '../layers';
 import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
 import { areLiterals, routesOf, type Route } from '../match/match-index';
 import type { Request } from '../match/request';
+import { shadowKey } from '../stats/shadow-key';
+import { TopKeys } from '../stats/top-keys';
 import type { Call } from './call';
 import type { Stage } from './order';
 
@@ -41,6 +43,8 @@ export abstract class Gate<R extends Rule = Rule> {
   passed = 0;
   protected refused = 0;
   protected shadowed = 0;
+  /** Whom shadow mode has spared, for a rule that has no keys of its own. */
+  private sparedKeys: TopKeys | undefined = undefined;
   private matching = '';
   /** True when it can only apply to a call that will be settled. */
   abstract readonly needsEnd: boolean;
@@ -85,8 +89,9 @@ export abstract class Gate<R extends Rule = Rule> {
     const passed = Math.max(0, this.passed);
     this.passed -= passed;
     this.refused = this.shadowed = 0;
-    const state = { withoutStore: 0, evicted: 0, keys: 0, held: 0, queued: 0, topKeys: [] };
-    return { rule: this.name, passed, refused, shadowed, ...state };
+    const state = { withoutStore: 0, evicted: 0, keys: 0, held: 0, queued: 0 };
+    const topKeys = this.sparedKeys?.drain() ?? [];
+    return { rule: this.name, passed, refused, shadowed, ...state, topKeys };
   }
 
   /** The request's index in `versions`. */
@@ -107,11 +112,15 @@ export abstract class Gate<R extends Rule = Rule> {
   }
 
   /** Counts a request that this rule objects to. True when shadow mode lets it through anyway. */
-  protected tolerates(request: Request): boolean {
-    const shadow = this.shadows(request);
-    if (shadow) this.shadowed++;
-    else this.refused++;
-    return shadow;
+  protected tolerates(call: Call): boolean {
+    if (!this.shadows(call)) {
+      this.refused++;
+      return false;
+    }
+    this.shadowed++;
+    const keyed = 'by' in this.rule && this.rule.by?.length;
+    if (!keyed) (this.sparedKeys ??= new TopKeys()).add(shadowKey(call));
+    return true;
   }
 
   private compile(rule: R): void {

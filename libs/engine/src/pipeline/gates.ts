@@ -54,7 +54,7 @@ export class Gates {
     return true;
   }
 
-  private rebuild({ rules, variants, presets, degradedUntilMs, holds }: Resolved): void {
+  private rebuild({ rules, variants, presets, degradedUntilMs, holds, shadow }: Resolved): void {
     const next = new Map<string, Gate>();
     for (const rule of rules) {
       let gate = this.byName.get(rule.name);
@@ -69,7 +69,7 @@ export class Gates {
     for (const preset of presets.filter(refusesAnything)) {
       const known = this.byName.get(presetRuleName(preset));
       const gate = known instanceof PresetGate ? known : new PresetGate(preset);
-      next.set(gate.name, gate.follow(preset, leftMs));
+      next.set(gate.name, gate.follow(preset, leftMs, shadow));
     }
     for (const gate of this.byName.values()) {
       if (next.get(gate.name) !== gate) gate.close?.(!next.has(gate.name));

@@ -1,8 +1,9 @@
-import type { Policy, SkippedRule, SnapshotEnvelope } from '@spillway/contracts';
+import { LIMITS, type Policy, type SkippedRule, type SnapshotEnvelope } from '@spillway/contracts';
 import type { Engine } from '@spillway/engine';
 import { messageOf, type Log } from '../logger';
 import { readRules } from './read-rules';
 import { checkLocalSla } from './read-sla';
+import { readTrial } from './read-trial';
 
 /** `local` is the constructor's `policy`, or `update()`. With `none`, everything is admitted. */
 export type RuleSource = 'none' | 'local' | 'cache' | 'server' | 'redis';
@@ -94,13 +95,12 @@ export class HeldRules {
   }
 
   #apply(snapshot: SnapshotEnvelope, source: RuleSource, confirmedAtMs: number): void {
-    const { live, keySecret } = snapshot;
-    if (!snapshot.policy) {
-      this.engine.apply({ policy: this.#policy ?? {}, live, keySecret });
-      return;
-    }
-    const { policy, skipped } = readRules(snapshot.policy, this.#policy);
-    this.engine.apply({ policy, live, keySecret });
+    const saved = snapshot.policy && readRules(snapshot.policy, this.#policy);
+    const policy = saved?.policy ?? this.#policy ?? {};
+    const tried = readTrial(snapshot.live, policy);
+    this.engine.apply({ policy, live: tried.live, keySecret: snapshot.keySecret });
+    if (!saved) return;
+    const skipped = [...tried.skipped, ...saved.skipped].slice(0, LIMITS.rules);
     this.#hold(policy, source, snapshot.revision, confirmedAtMs);
     this.skipped = skipped;
     if (skipped.length === 0) return this.log.recovered('skipped');

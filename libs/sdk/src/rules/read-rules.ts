@@ -11,6 +11,7 @@ import {
 import { z } from 'zod';
 import { readFeatures, readPresets } from './read-degradation';
 import { readItem } from './read-item';
+import { readSchedules } from './read-schedules';
 import { readSla } from './read-sla';
 
 const compiledRuleSchema = z.compile(ruleSchema);
@@ -89,9 +90,16 @@ export function readRules(
   const features = readFeatures(pushed.features, previous?.features);
   const presets = readPresets(pushed.presets, previous?.presets);
   const sla = readSla(pushed.sla, previous?.sla);
-  skipped.unshift(...sla.skipped);
+  const schedules = readSchedules(pushed.schedules, previous?.schedules);
+  skipped.unshift(...sla.skipped, ...schedules.skipped);
   return {
-    policy: { sla: sla.section, rules, features: features.section, presets: presets.section },
+    policy: {
+      sla: sla.section,
+      rules,
+      features: features.section,
+      presets: presets.section,
+      schedules: schedules.section,
+    },
     skipped: [...presets.skipped, ...skipped, ...features.skipped].slice(0, LIMITS.rules),
   };
 }
