@@ -8,14 +8,14 @@ const SLACK_MS = 250;
 const STEP_MS = 0.5;
 
 /** Offers random arrivals at `load` times the limit, `hotShare` of them to one instance. */
-async function simulate(algorithm, size, load, hotShare, spanMs) {
+async function simulate(algorithm, size, load, hotShare, spanMs, queue?) {
   const { clock, random, network, instances } = simulatedFleet(size, [
-    { algorithm, limit: LIMIT, per: '1s' },
+    { algorithm, limit: LIMIT, per: '1s', queue },
   ]);
   const timesMs: number[] = [];
   let offered = 0;
   const note = ({ allowed }) => allowed && timesMs.push(clock.now());
-  for (let nextMs = 0; clock.now() < spanMs + 5; clock.advance(STEP_MS)) {
+  for (let nextMs = 0; clock.now() < spanMs + (queue ? 250 : 5); clock.advance(STEP_MS)) {
     // Lets replies run their course, at a fraction of the cost of a turn of the event loop.
     for (let tick = 0; tick < 8; tick++) await null;
     for (; nextMs <= clock.now() && nextMs < spanMs; offered++) {
@@ -61,14 +61,15 @@ describe.each([
     expect(timesMs.length).toBeLessThanOrEqual(
       allowance + (algorithm === 'leaky-bucket' ? LIMIT / 4 : 0),
     );
-    if (size === 8 && algorithm !== 'leaky-bucket') expect(offered / calls).toBeGreaterThan(50);
+    if (size === 8) expect(offered / calls).toBeGreaterThan(50);
   });
 
-  // A leaky bucket refuses random arrivals at any load, with or without leases: that is its job.
-  it.each(ALGORITHMS.filter((name) => name !== 'leaky-bucket'))(
+  it.each(ALGORITHMS)(
     '%s refuses under 0.1 percent at four fifths of the limit',
     async (algorithm) => {
-      const { timesMs, offered } = await simulate(algorithm, size, 0.8, hotShare, 4_000);
+      // A leaky bucket has no burst, so arrivals that are not evenly spaced need its queue.
+      const queue = algorithm === 'leaky-bucket' ? { maxWait: '250ms', size: 1_000 } : undefined;
+      const { timesMs, offered } = await simulate(algorithm, size, 0.8, hotShare, 4_000, queue);
       expect(1 - timesMs.length / offered).toBeLessThan(0.001);
     },
   );

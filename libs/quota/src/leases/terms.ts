@@ -25,8 +25,9 @@ export class Terms {
   ) {
     const paced = algorithm === 'leaky-bucket';
     this.slackMs = Math.min(250, quota.perMs / 4);
-    this.graceMs = 0.2 * this.slackMs;
-    this.aheadMs = paced ? 0.3 * this.slackMs : 0;
+    // A leaky bucket stores nothing up, so the time booked ahead is all that its leases can draw on.
+    this.graceMs = (paced ? 0.1 : 0.2) * this.slackMs;
+    this.aheadMs = paced ? 0.5 * this.slackMs : 0;
     this.lifeMs = this.slackMs - this.graceMs - this.aheadMs;
     // How long the counter takes to fill. Leases must stay small beside it, and a rest short of it.
     const fillMs = paced ? this.aheadMs : quota.capacity / quota.ratePerMs || 0;
