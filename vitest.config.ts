@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { SHORT_LIVED_FLAGS } from './libs/testbed/src/embedded';
+import { SHORT_LIVED_FLAGS } from './libs/testbed/src/node-flags.ts';
 import base from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(base.compilerOptions.paths).map(([name, [path]]) => ({

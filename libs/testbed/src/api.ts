@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { startChild, type Child } from './child';
-import { preparedDataDir, SHORT_LIVED_FLAGS } from './embedded';
+import { preparedDataDir } from './embedded';
+import { SHORT_LIVED_FLAGS } from './node-flags';
 import { cleanEnv, workspaceRoot } from './workspace';
 import { freePort } from './free-port';
 import { tempDir } from './temp-dir';

@@ -3,9 +3,6 @@ import { join } from 'node:path';
 import { copyOfTemplate } from './template';
 import { workspaceRoot } from './workspace';
 
-/** V8 spends over a second optimising PGlite's start-up code, which a short-lived server never regains. */
-export const SHORT_LIVED_FLAGS = ['--wasm-tiering-budget=200000000'];
-
 /** A data folder with an empty embedded database. */
 export function preparedDataDir(): Promise<string> {
   const { dependencies } = JSON.parse(readFileSync(join(workspaceRoot(), 'package.json'), 'utf8'));

@@ -1,8 +1,9 @@
 export { afterExit } from './after-exit';
 export { spawnApi, type ApiOptions, type ApiProcess } from './api';
 export { startChild, type Child, type ChildOptions, type Exit } from './child';
-export { preparedDataDir, SHORT_LIVED_FLAGS } from './embedded';
+export { preparedDataDir } from './embedded';
 export { freePort } from './free-port';
+export { SHORT_LIVED_FLAGS } from './node-flags';
 export { startPostgres, type Postgres } from './postgres';
 export { findProgram } from './programs';
 export { startProxy, type FaultProxy } from './proxy';
