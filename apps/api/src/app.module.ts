@@ -3,6 +3,7 @@ import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AuditController } from './audit/audit.controller';
 import { AccessGuard } from './auth/access';
 import { BusModule } from './bus/bus.module';
+import { ChecksModule } from './checks/checks.module';
 import { CountersModule } from './counters/counters.module';
 import { DegradationModule } from './degradation/degradation.module';
 import { FleetModule } from './fleet/fleet.module';
@@ -45,6 +46,7 @@ import { UsersController } from './users/users.controller';
     DegradationModule,
     SlaModule,
     GatewayModule,
+    ChecksModule,
   ],
   controllers: [
     PoliciesController,

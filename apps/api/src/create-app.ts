@@ -4,6 +4,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
 import { AppModule } from './app.module';
+import { serveLeanRoutes } from './checks/lean-route';
 import { CoreModule } from './core.module';
 import type { Database } from './database/database';
 import { SocketAdapter } from './gateway/socket-adapter';
@@ -35,11 +36,12 @@ export async function createApp(
   // Nest's adapter brings its own copy of Fastify's types.
   const fastify = adapter.getInstance() as unknown as FastifyInstance;
   readBodies(fastify);
+  serveLeanRoutes(fastify, () => app);
   logRequests(fastify, logger);
   await fastify.register(fastifyCookie, { hook: false });
   await setBrowserHeaders(fastify, settings);
   if (settings.dashboardDir) await serveDashboard(fastify, settings.dashboardDir);
-  const app = await NestFactory.create<NestFastifyApplication>(
+  const app: NestFastifyApplication = await NestFactory.create<NestFastifyApplication>(
     { module: AppModule, imports: [CoreModule.with(settings, database)] },
     adapter,
     { logger: nestLogger(logger), bodyParser: false, abortOnError: false },

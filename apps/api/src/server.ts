@@ -3,6 +3,7 @@ import type { Type } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createTokenSchema, validateWith, type CreatedToken } from '@spillway/contracts';
 import { EVERYTHING, type Principal } from './auth/principal';
+import { GrpcPort } from './checks/envoy/grpc-port';
 import { createApp } from './create-app';
 import { openDatabase } from './database/database';
 import { Links } from './sessions/links';
@@ -11,6 +12,8 @@ import { Tokens, type NewToken } from './tokens/tokens';
 
 export interface Server {
   url: string;
+  /** Where Envoy's gRPC protocol is served, as `host:port`, if it is. */
+  grpcAddress: string | undefined;
   /** The one-time link that creates the first admin, when one is needed. Show it to the user. */
   setupLink: string | undefined;
   /** A one-time link that signs its holder in as an admin. */
@@ -54,11 +57,13 @@ export async function startServer(options: ServerOptions = {}): Promise<Server> 
     const app = await createApp(settings, storage.database);
     close = () => (closed ??= drain(app).finally(storage.close));
     const url = await listen(app, settings);
+    const grpcAddress = await app.get(GrpcPort).open();
     const links = app.get(Links);
     const origin = settings.publicUrl ?? url;
     const setupPath = await links.createForSetup();
     return {
       url,
+      grpcAddress,
       setupLink: setupPath && origin + setupPath,
       createSignInLink: async () => origin + (await links.create('sign-in')),
       createToken: (token) =>

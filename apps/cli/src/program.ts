@@ -9,7 +9,8 @@ Environment:
   SPILLWAY_PUBLIC_URL       the address that browsers use, behind a proxy
   SPILLWAY_TRUSTED_PROXIES  addresses or ranges of those proxies, separated by commas
   SPILLWAY_LOG_LEVEL        debug, info, warn, error or silent
-  SPILLWAY_PORT, SPILLWAY_HOST and SPILLWAY_DATA_DIR stand in for the options.`;
+  SPILLWAY_PORT, SPILLWAY_GRPC_PORT, SPILLWAY_HOST and SPILLWAY_DATA_DIR stand in
+  for the options.`;
 
 const CLIENT_SETTINGS = `
 Environment:
@@ -55,6 +56,7 @@ export function createProgram(): Command {
     .command('serve')
     .description('run the control plane: API, WebSockets and dashboard on one port')
     .option('--port <port>', 'port to listen on; 0 picks a free one (default: 7480)', parsePort)
+    .option('--grpc-port <port>', "also serve Envoy's rate limit protocol there", parsePort)
     .option('--host <address>', 'address to listen on (default: 127.0.0.1)', parseText)
     .option('--data-dir <dir>', 'folder of the embedded database (default: .spillway)', parseText)
     .addHelpText('after', SERVE_SETTINGS)

@@ -7,10 +7,13 @@ import { Database } from '../database/database';
 const api = useServer('embedded');
 
 const PUBLIC = /^(POST \/api\/v1\/(session|session\/link|setup)|(GET|HEAD) \/(healthz|readyz))$/;
+/** A check spends from a limit, so it is for every role but the one that only reads. */
+const CHECKS = /\/(check|features|forward-auth|json)$/;
 const ROLES = ['sdk', 'viewer', 'operator', 'admin'];
 
 /** Worked out from the route alone, so that a wrong decorator is caught. */
-function leastRole(route) {
+function leastRole(route, role) {
+  if (CHECKS.test(route)) return role === 'viewer' ? 'operator' : 'sdk';
   if (/\/session$/.test(route)) return 'sdk';
   if (/\/(users|tokens)/.test(route)) return 'admin';
   return /^(GET|HEAD) |\/(lookup|password)$/.test(route) ? 'viewer' : 'operator';
@@ -73,7 +76,9 @@ test('every route refuses a missing, unknown or revoked credential', async () =>
 
 test.each(ROLES)('the %s role reaches its routes and no others', async (role) => {
   const token = await tokenFor(role);
-  const above = routes.filter((route) => ROLES.indexOf(leastRole(route)) > ROLES.indexOf(role));
+  const above = routes.filter(
+    (route) => ROLES.indexOf(leastRole(route, role)) > ROLES.indexOf(role),
+  );
   expect(await statuses(above, token)).toEqual(all(above, 403));
   const within = Object.entries(
     await statuses(

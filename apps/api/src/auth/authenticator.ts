@@ -11,6 +11,10 @@ import { hashSecret } from './secrets';
 
 export const SESSION_COOKIE = 'spillway_session';
 
+export function bearerOf(authorization = ''): string | undefined {
+  return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+}
+
 @Injectable()
 export class Authenticator {
   private readonly admin?: Principal;
@@ -26,23 +30,27 @@ export class Authenticator {
 
   /** Who sent an HTTP request or a WebSocket upgrade. Throws a 401, 403 or 503 `HttpException`. */
   async authenticate(request: IncomingMessage): Promise<Principal> {
-    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const bearer = bearerOf(request.headers.authorization);
     const secret = bearer ?? fastifyCookie.parse(request.headers.cookie ?? '')[SESSION_COOKIE];
     if (!secret) {
       throw new UnauthorizedException('Sign in, or send a token as "Authorization: Bearer …".');
     }
     if (!bearer) checkOrigin(request, this.settings.publicUrl);
-    // Hashes are what is compared, so the time taken tells nothing of a secret.
-    const hash = hashSecret(secret);
-    if (hash === this.admin?.id) return this.admin;
     const writes = request.method !== 'GET' && request.method !== 'HEAD';
-    const principal = await this.credentials.find(hash, writes).catch((error: unknown) => {
-      throw isDatabaseOutage(error) ? new ServiceUnavailableException(DATABASE_DOWN) : error;
-    });
+    const principal = await this.find(hashSecret(secret), writes);
     if (principal) return principal;
     throw new UnauthorizedException(
       bearer ? 'This token is unknown or revoked.' : 'Your session has ended. Sign in again.',
     );
+  }
+
+  /** The holder of the secret with this hash. With `verify`, a known one is looked up again. */
+  async find(hash: string, verify: boolean): Promise<Principal | undefined> {
+    // Hashes are what is compared, so the time taken tells nothing of a secret.
+    if (hash === this.admin?.id) return this.admin;
+    return await this.credentials.find(hash, verify).catch((error: unknown) => {
+      throw isDatabaseOutage(error) ? new ServiceUnavailableException(DATABASE_DOWN) : error;
+    });
   }
 
   /**

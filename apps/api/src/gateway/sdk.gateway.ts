@@ -13,7 +13,7 @@ import { authorize, type Principal } from '../auth/principal';
 import { Counters } from '../counters/counters';
 import { Ingest } from '../metrics/ingest';
 import { Presence } from '../metrics/presence/presence';
-import { Seat } from '../replicas/seat';
+import { DISPLACED, Seat } from '../replicas/seat';
 import { Settings } from '../settings/settings';
 import { Audiences } from './audiences';
 import { Conversation, type Recipients } from './conversation';
@@ -21,7 +21,6 @@ import { CLOSE, Link } from './link';
 import { UpgradeGuard, upgradeQuery } from './upgrade-guard';
 
 export const MAX_FRAME_BYTES = 4 * 1024 * 1024;
-const DISPLACED = 'Another replica is serving this database, and the two share no Redis';
 
 interface Admission {
   principal: Principal;

@@ -26,15 +26,18 @@ export function TextBody(schema: z.ZodType): MethodDecorator {
   );
 }
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 function decode(bytes: Buffer): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return UTF8.decode(bytes);
   } catch {
     throw new BadRequestException('The body is not UTF-8 text. Save it as UTF-8.');
   }
 }
 
-function parseJson(text: string): unknown {
+export function parseJsonBytes(bytes: Buffer): unknown {
+  const text = decode(bytes);
   try {
     return JSON.parse(text);
   } catch {
@@ -48,7 +51,7 @@ function parseBody(request: FastifyRequest, bytes: Buffer): unknown {
   if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
     throw new UnsupportedMediaTypeException('Send the body as application/json.');
   }
-  return parseJson(decode(bytes));
+  return parseJsonBytes(bytes);
 }
 
 /** Collects each body as bytes, up to its route's limit, for `parseBodies`. */

@@ -44,7 +44,11 @@ export function nestLogger(logger: Logger): LoggerService {
 
 /** One line a request, with no header, query or body: those are where secrets travel. */
 export function logRequests(fastify: FastifyInstance, logger: Logger): void {
-  fastify.addHook('onResponse', ({ method, url, ip }, { statusCode, elapsedTime }, done) => {
+  fastify.addHook('onResponse', (request, reply, done) => {
+    // A check comes with each request of some other service, and shows in that one's metrics.
+    if ('lean' in request.routeOptions.config) return done();
+    const { method, url, ip } = request;
+    const { statusCode, elapsedTime } = reply;
     logger[method === 'GET' || method === 'HEAD' ? 'debug' : 'info'](
       { method, path: url.split('?')[0], status: statusCode, ms: Math.round(elapsedTime), ip },
       'request',

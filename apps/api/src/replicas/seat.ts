@@ -14,6 +14,8 @@ const ABANDONED_AFTER_MS = 15_000;
 const LOCK_WAIT_MS = 2_000;
 const ANSWER_TIMEOUT_MS = 10_000;
 
+export const DISPLACED = 'Another replica is serving this database, and the two share no Redis';
+
 export class SeatTakenError extends Error {
   override readonly name = 'SeatTakenError';
 

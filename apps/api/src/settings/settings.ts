@@ -10,6 +10,8 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 /** Each option wins over its environment variable. */
 export interface ServerOptions {
   port?: number;
+  /** For Envoy's gRPC protocol, which is not served without it. */
+  grpcPort?: number;
   host?: string;
   dataDir?: string;
   databaseUrl?: string;
@@ -55,6 +57,7 @@ const logLevel = z
 export class Settings {
   readonly env: NodeJS.ProcessEnv;
   readonly port: number;
+  readonly grpcPort?: number;
   readonly host: string;
   readonly dataDir: string;
   readonly databaseUrl?: string;
@@ -71,6 +74,7 @@ export class Settings {
   constructor(options: ServerOptions = {}) {
     this.env = options.env ?? process.env;
     this.port = this.read('SPILLWAY_PORT', port, options.port) ?? DEFAULT_PORT;
+    this.grpcPort = this.read('SPILLWAY_GRPC_PORT', port, options.grpcPort);
     this.host = this.read('SPILLWAY_HOST', z.string(), options.host) ?? '127.0.0.1';
     this.dataDir = resolve(
       this.read('SPILLWAY_DATA_DIR', z.string(), options.dataDir) ?? '.spillway',
