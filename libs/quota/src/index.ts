@@ -1,3 +1,5 @@
+export type { MakeStore } from './conformance/agreement';
+export { storeChecks, type StoreCheck } from './conformance/conformance';
 export { Leases, type LeasesOptions } from './leases/leases';
 export { MemoryStore, type Spending } from './memory/memory-store';
 export { connectRedis, type ConnectOptions, type RedisClient } from './redis/connect';

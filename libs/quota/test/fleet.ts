@@ -1,7 +1,7 @@
 import { validatePolicy } from '@spillway/contracts';
 import { Engine, ManualClock, type Clock } from '@spillway/engine';
 import { Leases, MemoryStore, type CounterStore } from '../src';
-import { seeded } from './random';
+import { seeded } from '../src/conformance/seeded';
 
 /** An engine with leases. Rules are named r0, r1, … and are fleet-wide rate rules unless they say. */
 export function instance(store: CounterStore, rules, options: { clock?: Clock } & object = {}) {
