@@ -12,3 +12,4 @@ export { startRedisCluster, type RedisCluster } from './redis-cluster';
 export { startRedisSentinel, type RedisSentinel } from './redis-sentinel';
 export { tempDir } from './temp-dir';
 export { cleanEnv, workspaceRoot } from './workspace';
+export { envoyClient, shouldRateLimitMethod, type EnvoyClient } from './envoy-client';
