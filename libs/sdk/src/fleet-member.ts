@@ -1,7 +1,8 @@
 import type { ServiceRef } from '@spillway/contracts';
 import type { Engine } from '@spillway/engine';
-import { Leases } from '@spillway/quota';
+import type { Leases } from '@spillway/quota';
 import type { Events } from './events';
+import { leasesOn } from './leases-on';
 import { ServerLink } from './link/server-link';
 import { SocketStore } from './link/socket-store';
 import type { Upstream } from './link/upstream';
@@ -41,10 +42,7 @@ export class FleetMember {
     this.#firstRules = new Promise((resolve) => (this.#stopWaiting = resolve));
     if (redis) this.#redis = new DirectRedis(redis, this.#service, bootId, log);
     if (cacheDir !== false) this.#cache = new RulesCache(settings, this.#service, log);
-    this.leases = new Leases(this.#redis?.store ?? this.#socketStore, {
-      maxKeys: settings.maxKeys,
-      deadlineMs: settings.storeDeadlineMs,
-    });
+    this.leases = leasesOn(settings.store ?? this.#redis?.store ?? this.#socketStore, settings);
   }
 
   get connected(): boolean {

@@ -7,7 +7,7 @@ import {
   validateWith,
   type Policy,
 } from '@spillway/contracts';
-import { parseRedisUrl } from '@spillway/quota';
+import { parseRedisUrl, type CounterStore } from '@spillway/quota';
 import { z } from 'zod';
 import type { Logger } from './logger';
 
@@ -45,6 +45,10 @@ export interface SpillwayOptions {
   policy?: Policy;
   /** Reaches shared counters directly, and follows pushes while the server is away. */
   redis?: string | RedisClient;
+  /** Keeps shared counters somewhere other than the server or Redis. */
+  store?: CounterStore;
+  /** How many instances share `store`. Required unless `url` or `redis` counts them. */
+  instances?: number;
   /** Where the last good rules are kept; `false` keeps none. `~/.cache/spillway` unless given. */
   cacheDir?: string | false;
   /** Warnings go to standard error unless given; `false` is silent. */
@@ -90,6 +94,10 @@ const optionsSchema = z
       .default({}),
     policy: z.unknown().optional(),
     redis: z.custom<string | RedisClient>(isRedis, 'must be a URL or an ioredis client').optional(),
+    store: z
+      .custom<CounterStore>((store) => hasMethod(store, 'exchange'), 'must have an exchange method')
+      .optional(),
+    instances: z.int().min(1).optional(),
     cacheDir: z.union([z.string().min(1), z.literal(false)], 'must be a path or false').optional(),
     logger: z
       .custom<Logger | false>(
@@ -110,12 +118,19 @@ const optionsSchema = z
       })
       .prefault({}),
   })
-  .superRefine(({ url, token, service, redis, policy }, context) => {
+  .superRefine(({ url, token, service, redis, policy, store, instances }, context) => {
     const need = (when: unknown, field: string, message: string): void => {
       if (when) context.addIssue({ code: 'custom', path: [field], message });
     };
     need(url && !token, 'token', 'is required with "url"');
     need((url || redis) && !service, 'service', 'is required with "url" or "redis"');
+    const uncounted = store && !url && !redis;
+    need(
+      uncounted && !instances,
+      'instances',
+      'is required with "store", to divide a limit in an outage',
+    );
+    need(instances && !uncounted, 'instances', 'is only for a "store" without "url" or "redis"');
     need(token && !url, 'url', 'is required with "token"');
     need(!url && !redis && !token && policy === undefined, 'url', 'or "policy" is required');
   });

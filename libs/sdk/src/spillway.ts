@@ -10,8 +10,10 @@ import {
   type GuardOptions,
   type Permit,
 } from '@spillway/engine';
+import type { Leases } from '@spillway/quota';
 import { Events, type EventName, type Listener } from './events';
 import { FleetMember } from './fleet-member';
+import { leasesOn } from './leases-on';
 import { Log } from './logger';
 import { readSettings, type SpillwayOptions } from './options';
 import { HeldRules, type RulesStatus } from './rules/held-rules';
@@ -36,6 +38,7 @@ export class Spillway {
   readonly #events: Events;
   readonly #rules: HeldRules;
   readonly #member: FleetMember | undefined;
+  readonly #leases: Leases | undefined;
   #closed: Promise<void> | undefined;
 
   /** Throws a `TypeError` for a bad option and a `PolicyError` for a bad policy. */
@@ -48,7 +51,8 @@ export class Spillway {
     if (settings.url || settings.redis) {
       this.#member = new FleetMember(this.#bootId, settings, log, this.#events);
     }
-    this.#engine = new Engine({ labels, maxKeys, ipv6Prefix, shared: this.#member?.leases });
+    this.#leases = this.#member?.leases ?? (settings.store && leasesOn(settings.store, settings));
+    this.#engine = new Engine({ labels, maxKeys, ipv6Prefix, shared: this.#leases });
     this.#rules = new HeldRules(this.#engine, log);
     if (policy) this.#rules.setLocal(policy, 0);
     this.#member?.start(this.#engine, this.#rules);
@@ -115,7 +119,7 @@ export class Spillway {
       bootId: this.#bootId,
       level: this.#engine.level,
       connected: this.#member?.connected ?? false,
-      storeDown: this.#member?.leases.storeDown ?? false,
+      storeDown: this.#leases?.storeDown ?? false,
       error: this.#member?.connectionError ?? this.#rules.rejection,
     };
   }
@@ -129,7 +133,7 @@ export class Spillway {
   close(): Promise<void> {
     if (!this.#closed) {
       this.#engine.close();
-      this.#closed = this.#member?.close() ?? Promise.resolve();
+      this.#closed = (this.#member ?? this.#leases)?.close() ?? Promise.resolve();
     }
     return this.#closed;
   }

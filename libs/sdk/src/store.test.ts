@@ -1,0 +1,42 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { Spillway } from '.';
+import { MemoryStore } from './store';
+
+const rule = { name: 'all', kind: 'rate', limit: 6, per: '1h', scope: 'cluster' } as const;
+
+function fleetOn(store) {
+  return [1, 2].map(() => {
+    const options = { policy: { rules: [rule] }, store, instances: 2, storeDeadlineMs: 10_000 };
+    const spillway = new Spillway(options);
+    onTestFinished(() => spillway.close());
+    return spillway;
+  });
+}
+
+async function admitted(spillway, calls) {
+  let count = 0;
+  while (calls-- > 0) if ((await spillway.check('job')).allowed) count++;
+  return count;
+}
+
+test('instances on a store of their own share one limit', async () => {
+  const [first, second] = fleetOn(new MemoryStore());
+  expect([await admitted(first, 5), await admitted(second, 5)]).toEqual([5, 1]);
+});
+
+test.each([
+  ['rejects', () => Promise.reject(new Error('down'))],
+  ['throws', () => JSON.parse('')],
+  ['gives no promise', () => undefined],
+  ['answers nonsense', async () => [{ granted: 'all' }]],
+])('each enforces its share while the store %s', async (_fault, exchange) => {
+  const [spillway] = fleetOn({ exchange });
+  expect(await admitted(spillway, 10)).toBe(3);
+  expect(spillway.status().storeDown).toBe(true);
+});
+
+test('a store needs the number of instances when nothing counts them', () => {
+  expect(() => new Spillway({ policy: {}, store: new MemoryStore() })).toThrow(
+    'instances: is required',
+  );
+});
