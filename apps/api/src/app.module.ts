@@ -21,6 +21,8 @@ import { Revisions } from './policies/revisions';
 import { ProbesController } from './probes/probes.controller';
 import { RedisModule } from './redis/redis.module';
 import { ReplicasModule } from './replicas/replicas.module';
+import { Schedules } from './schedules/schedules';
+import { SchedulesController } from './schedules/schedules.controller';
 import { Links } from './sessions/links';
 import { PasswordThrottle } from './sessions/password-throttle';
 import { Sessions } from './sessions/sessions';
@@ -28,9 +30,13 @@ import { SessionsController } from './sessions/sessions.controller';
 import { SlaModule } from './sla/sla.module';
 import { Templates } from './sla/templates';
 import { TemplatesController } from './sla/templates.controller';
+import { ShadowController } from './shadow/shadow.controller';
+import { Shadows } from './shadow/shadows';
 import { SnapshotsModule } from './snapshots/snapshots.module';
 import { Tokens } from './tokens/tokens';
 import { TokensController } from './tokens/tokens.controller';
+import { Trials } from './trials/trials';
+import { TrialsController } from './trials/trials.controller';
 import { Users } from './users/users';
 import { UsersController } from './users/users.controller';
 
@@ -51,6 +57,9 @@ import { UsersController } from './users/users.controller';
   controllers: [
     PoliciesController,
     LiveController,
+    TrialsController,
+    ShadowController,
+    SchedulesController,
     TemplatesController,
     AuditController,
     SessionsController,
@@ -67,6 +76,9 @@ import { UsersController } from './users/users.controller';
     PolicyText,
     Revisions,
     LiveStates,
+    Trials,
+    Shadows,
+    Schedules,
     Templates,
     Sessions,
     Links,

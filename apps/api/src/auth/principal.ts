@@ -1,5 +1,5 @@
 import { ForbiddenException } from '@nestjs/common';
-import type { Role } from '@spillway/contracts';
+import type { Role, ServiceRef } from '@spillway/contracts';
 
 /** Null stands for every environment, or every service. */
 export interface Scope {
@@ -66,4 +66,15 @@ export function authorize(principal: Principal, need: Need, target?: Target): vo
     throw new ForbiddenException(`This needs the ${need} role, and yours is ${principal.role}.`);
   }
   if (target && !covers(principal, target)) throw outOfScope(principal);
+}
+
+/** Each of the named services once, provided that the caller may change them all. */
+export function servicesToChange(
+  principal: Principal,
+  environment: string,
+  names: readonly string[],
+): ServiceRef[] {
+  const refs = [...new Set(names)].map((service) => ({ environment, service }));
+  for (const ref of refs) authorize(principal, 'operator', ref);
+  return refs;
 }

@@ -1,7 +1,7 @@
 import { NotFoundException, UnprocessableEntityException } from '@nestjs/common';
-import { ruleIdentity, canonicalAttribute, RULE_DEFAULTS, statedRules } from '@spillway/contracts';
+import { ruleIdentity, canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
 import type { CounterRequest, KeySelector, LimitRule } from '@spillway/contracts';
-import { publicKeyFor, quotaFor } from '@spillway/engine';
+import { publicKeyFor, quotaFor, resolveLayers } from '@spillway/engine';
 import type { ServiceState } from '../services/service-store';
 
 export type KeyTarget = Omit<Extract<CounterRequest, { op: 'peek' }>, 'op'>;
@@ -35,7 +35,8 @@ export function keyTarget(
 }
 
 function clusterRule(state: ServiceState | null, name: string): LimitRule {
-  const rule = statedRules(state?.runnable ?? {}).find((each) => each.name === name);
+  const { rules } = resolveLayers({ policy: state?.runnable ?? {}, live: state?.live }, Date.now());
+  const rule = rules.find((each) => each.name === name);
   if (!rule) throw new NotFoundException(`The policy has no rule named "${name}".`);
   if ((rule.kind === 'rate' || rule.kind === 'concurrency') && rule.scope === 'cluster')
     return rule;

@@ -8,7 +8,7 @@ import {
 } from '@spillway/contracts';
 import type { Degradation, Degrade, DegradeMany, LiveState, ServiceRef } from '@spillway/contracts';
 import { Access, Caller, SERVICE_PATH, Target } from '../auth/access';
-import { authorize, covers, type Principal } from '../auth/principal';
+import { covers, servicesToChange, type Principal } from '../auth/principal';
 import { Responds } from '../http/responds';
 import { Degradations } from './degradations';
 
@@ -67,8 +67,7 @@ export class DegradationController {
     @Caller() caller: Principal,
     @Body({ schema: degradeManySchema }) request: DegradeMany,
   ): Promise<Degradation[]> {
-    const refs = [...new Set(request.services)].map((service) => ({ environment, service }));
-    for (const ref of refs) authorize(caller, 'operator', ref);
+    const refs = servicesToChange(caller, environment, request.services);
     await this.degradations.setLevel(refs, caller.name, request);
     return this.degradations.describe(refs);
   }

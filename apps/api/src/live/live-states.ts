@@ -13,9 +13,12 @@ import { OutageLog } from '../replicas/outage-log';
 import { Periodic } from '../replicas/periodic';
 import { ServiceStore } from '../services/service-store';
 import { Settings } from '../settings/settings';
+import { heldByEnvironment } from '../shadow/environment-shadow';
 import { toLiveState } from './live-rows';
 
-export function describe({ kind, patch: { hold, degradation } }: LiveState): string {
+export function describe({ kind, patch: { hold, degradation, trial, shadow } }: LiveState): string {
+  if (trial) return `the trial, which is reverted (${trial.summary})`;
+  if (shadow) return `the ${shadow.scope} in shadow`;
   if (degradation) return levelName(degradation.level, degradation.preset);
   if (!hold) return kind;
   return `${hold.rule} held ${hold.state}${hold.resource ? ` on ${hold.resource}` : ''}`;
@@ -73,6 +76,7 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
       const state = current.live.find((state) => state.id === id);
       if (!state) throw new NotFoundException('No such live state. It may have ended already.');
       if (state.patch.degradation) return recoverByHand(tx, current, actor);
+      if (state.patch.shadow?.scope === 'environment') throw heldByEnvironment(ref);
       await tx.liveState.delete({ where: { id } });
       const entry = {
         actor,

@@ -15,10 +15,12 @@ import type { Edit } from './policies';
 /** The `Edit` that a request makes. */
 export const EditOf = createParamDecorator((_, context): Edit => {
   const { principal, query, headers } = requestOf(context);
+  const { reason, try: tryFor } = validateWith(saveQuerySchema, query);
   return {
     ref: targetOf(context),
     author: principal!.name,
-    reason: validateWith(saveQuerySchema, query).reason?.trim() || undefined,
+    reason: reason?.trim() || undefined,
+    tryFor,
     ifMatch: headers['if-match'],
   };
 });
@@ -35,6 +37,7 @@ export function Saves(): MethodDecorator {
   return applyDecorators(
     UseInterceptors(setEtag),
     ApiQuery({ name: 'reason', required: false, type: String }),
+    ApiQuery({ name: 'try', required: false, type: String, description: 'A trial, such as 10m' }),
     ApiHeader({ name: 'If-Match', required: false, description: 'The ETag that was edited' }),
   );
 }

@@ -11,6 +11,7 @@ import {
   type ServiceState,
 } from '../services/service-store';
 import { pinTemplate } from '../sla/template-rows';
+import { requireRoomBesideTrial, startTrial } from '../trials/trial-state';
 import { revisionsNamed, staleEdit } from './if-match';
 import { Revisions } from './revisions';
 import { summarize } from './summary';
@@ -21,6 +22,8 @@ export interface Edit {
   author: string;
   reason?: string;
   ifMatch?: string;
+  /** A duration: the change goes on trial, and is saved only if someone confirms it in time. */
+  tryFor?: string;
 }
 
 const ruleIn = (policy: Policy | null, name: string): Rule | undefined =>
@@ -54,7 +57,7 @@ export class Policies {
   rewriteAll(
     refs: readonly ServiceRef[],
     author: string,
-    reason: string,
+    reason: string | undefined,
     rewrite: (current: ServiceState) => Policy,
   ): Promise<(SaveResult & ServiceRef)[]> {
     return this.services.changeAll(
@@ -113,9 +116,10 @@ export class Policies {
     return false;
   }
 
-  private async save(
+  /** For use inside `ServiceStore.change`. */
+  async save(
     tx: Transaction,
-    { ref, author, reason }: Edit,
+    edit: Edit,
     current: ServiceState,
     written: Policy,
     restoredFrom?: number,
@@ -124,6 +128,9 @@ export class Policies {
     if (canonicalJson(policy) === canonicalJson(current.policy)) {
       return { result: { revision: current.revision, changed: false, changes: [] }, entries: [] };
     }
+    if (edit.tryFor) return startTrial(tx, edit, edit.tryFor, current, policy);
+    requireRoomBesideTrial(current, policy);
+    const { ref, author, reason } = edit;
     const revision = current.revision + 1;
     const changes = diffPolicies(current.policy, policy);
     const summary =

@@ -3,7 +3,11 @@ import type { PolicyChange } from '@spillway/contracts';
 const MAX_NAMED = 3;
 const isPlain = (value: unknown): boolean => ['number', 'string', 'boolean'].includes(typeof value);
 
-const NOUNS: Record<string, string> = { features: 'feature ', presets: 'preset ' };
+const NOUNS: Record<string, string> = {
+  features: 'feature ',
+  presets: 'preset ',
+  schedules: 'schedule ',
+};
 
 function describe({ section, change, name: bare, fields }: PolicyChange): string {
   const name = (NOUNS[section] ?? '') + bare;

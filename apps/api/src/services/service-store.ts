@@ -11,6 +11,7 @@ import { Audit, type NewAuditEntry } from '../audit/audit';
 import { newSecret } from '../auth/secrets';
 import { Database, type Transaction } from '../database/database';
 import { inForce, type LiveRow } from '../live/live-rows';
+import { asLiveRow, stampWith, type ShadowRow } from '../shadow/environment-shadow';
 import { runnable } from '../sla/template-rows';
 import { Changes } from './changes';
 
@@ -50,6 +51,7 @@ type Transact = <R>(run: (tx: Transaction) => Promise<R>) => Promise<R>;
 interface StateRow extends ServiceHead {
   policy: string | null;
   live: LiveRow[] | null;
+  shadow: ShadowRow | null;
   keySecret: string;
 }
 
@@ -92,23 +94,34 @@ export class ServiceStore {
         r.policy,
         (SELECT json_agg(l) FROM (
           SELECT *, expires_at AS "expiresAt" FROM live_states
-          WHERE environment = s.environment AND service = s.name) l) AS live
+          WHERE environment = s.environment AND service = s.name) l) AS live,
+        (SELECT to_json(e) FROM (
+          SELECT *, expires_at AS "expiresAt" FROM environment_shadows
+          WHERE environment = s.environment) e) AS shadow
       FROM services s
       LEFT JOIN revisions r
         ON (r.environment, r.service, r.revision) = (s.environment, s.name, s.revision)
       WHERE s.environment = ${ref.environment} AND s.name = ${ref.service}`;
     if (!row) return null;
     const policy = row.policy === null ? null : (JSON.parse(row.policy) as Policy);
-    const live = inForce(row.live ?? []);
-    return { ...row, policy, runnable: policy && (await runnable(tx, policy)), live };
+    const { shadow, ...head } = row;
+    const live = inForce([...(row.live ?? []), ...(shadow ? [asLiveRow(shadow)] : [])]);
+    const stamp = stampWith(row.stamp, shadow?.id);
+    return { ...head, stamp, policy, runnable: policy && (await runnable(tx, policy)), live };
   }
 
-  async heads(environment?: string): Promise<ServiceHead[]> {
-    const rows = await this.database.service.findMany({
+  async heads(environment?: string, tx: Transaction = this.database): Promise<ServiceHead[]> {
+    const shadows = await tx.environmentShadow.findMany({ where: { environment } });
+    const shadowIds = new Map(shadows.map((shadow) => [shadow.environment, shadow.id]));
+    const rows = await tx.service.findMany({
       where: { environment },
       select: { environment: true, name: true, revision: true, stamp: true },
     });
-    return rows.map(({ name, ...head }) => ({ ...head, service: name }));
+    return rows.map(({ name, ...head }) => ({
+      ...head,
+      service: name,
+      stamp: stampWith(head.stamp, shadowIds.get(head.environment)),
+    }));
   }
 
   async overview(environment: string): Promise<(ServiceHead & { live: LiveState[] })[]> {

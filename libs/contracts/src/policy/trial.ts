@@ -13,6 +13,8 @@ export const trialSchema = z.object({
   order: z.array(z.string()).optional(),
   /** The policy's other fields that it changes, whole. Null removes one. */
   sections: z.record(z.string(), z.unknown()),
+  /** Those that are pushed in another form than they are saved in, as they will be saved. */
+  written: z.record(z.string(), z.unknown()).optional(),
 });
 export type Trial = z.infer<typeof trialSchema>;
 
