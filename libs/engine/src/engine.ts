@@ -28,6 +28,8 @@ import { Gates } from './pipeline/gates';
 import { Plan, Plans } from './pipeline/plans';
 import { KeyBudget } from './rate/key-budget';
 import { keepSwept } from './rate/sweeper';
+import { RefusalLedger } from './refusals/ledger';
+import { Recorder } from './trace/recorder';
 import { TurningPoint } from './turning-point';
 
 export interface EngineOptions {
@@ -38,12 +40,17 @@ export interface EngineOptions {
   /** IPv6 addresses that share this many leading bits are one client. */
   ipv6Prefix?: number;
   shared?: SharedCounters;
+  /** Whether `drain` also gives a sample of the traffic, and who was refused. */
+  trace?: boolean;
+  refusalLog?: boolean;
   /** Counts every rule in `shared`, whatever its `scope`. */
   sharesAll?: boolean;
 }
 
 export interface EngineContent extends Layers {
   keySecret?: string;
+  /** For the refusal log. */
+  revision?: number;
 }
 
 /** Every decision that Spillway makes. It does no I/O, and takes all time from its clock. */
@@ -55,6 +62,12 @@ export class Engine {
   readonly sharesAll: boolean;
   shared: SharedCounters | undefined = undefined;
   keySecret = '';
+  /** The service's instances, which divide the room in traces and in the refusal log. */
+  instances = 1;
+  recording = false;
+  readonly recorder: Recorder | undefined;
+  readonly refusals = new RefusalLedger(this);
+  private readonly refusalLog: boolean;
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
@@ -76,6 +89,8 @@ export class Engine {
     this.shared = options.shared;
     this.sharesAll = options.sharesAll ?? false;
     this.plans = new Plans(this.labels);
+    this.recorder = options.trace ? new Recorder(this) : undefined;
+    this.refusals.open = this.refusalLog = options.refusalLog ?? false;
     this.sweeper = keepSwept(this.budget, this.clock);
   }
 
@@ -96,6 +111,8 @@ export class Engine {
     const nowMs = this.serverNowMs();
     const resolved = resolveLayers(content, nowMs);
     this.gates.apply(resolved);
+    this.recorder?.follow(resolved.rules);
+    if (content.revision !== undefined) this.refusals.setRevision(content.revision);
     this.policy = resolved.policy;
     this.presets = resolved.presets;
     this.features = undefined;
@@ -121,8 +138,9 @@ export class Engine {
   ): Decision | Promise<Decision> {
     const plan = this.planFor(resource);
     const { sole, index } = plan;
-    if (sole !== undefined && options === undefined && (!index || index.misses(attributes))) {
-      const decision = sole.checkPlain(attributes, plan.inbound);
+    const short = sole !== undefined && options === undefined && !this.recording;
+    if (short && (!index || index.misses(attributes))) {
+      const decision = sole.checkPlain(attributes, plan);
       if (decision !== undefined) return decision;
     }
     return this.checkFully(resource, attributes, options);
@@ -153,7 +171,8 @@ export class Engine {
       const plan = this.planFor(resource);
       const usual = options?.cost === undefined && options?.direction === undefined;
       const alone = usual && (!plan.index || plan.index.misses(options?.attributes));
-      const call = alone ? plan.soleBreaker?.enterPlain(resource, plan) : undefined;
+      const call =
+        alone && !this.recording ? plan.soleBreaker?.enterPlain(resource, plan) : undefined;
       return call ? new Run(call, options).start(work) : this.guardFully(resource, work, options);
     } catch (error) {
       return Promise.reject(error);
@@ -175,7 +194,15 @@ export class Engine {
     const { rules, breakers } = this.gates.drain();
     breakers.sort((a, b) => Number(a.state === 'closed') - Number(b.state === 'closed'));
     this.lastResource = undefined;
-    return { resources: this.plans.drain(), rules, breakers: breakers.slice(0, LIMITS.resources) };
+    const trace = this.recorder?.drain();
+    const refusals = this.refusals.drain();
+    return {
+      resources: this.plans.drain(),
+      rules,
+      breakers: breakers.slice(0, LIMITS.resources),
+      ...(trace && { trace }),
+      ...(refusals && this.refusalLog && { refusals }),
+    };
   }
 
   /** Refuses waiting calls and lets go of shared counters. Later calls are counted in this process. */

@@ -16,4 +16,5 @@ export { PACING_SLACK_MS } from './rate/bucket';
 export { KeyBudget } from './rate/key-budget';
 export { EPSILON } from './rate/meter';
 export { RateCounter, type SavedKey } from './rate/rate-counter';
+export type { FirstRefusal, RefusalLedger } from './refusals/ledger';
 export { SLIDING_CELLS } from './rate/sliding-window';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { HISTOGRAM_BUCKETS } from '../histogram';
 import { LIMITS } from '../limits';
+import { refusalReportSchema, traceSegmentSchema } from './trace';
 import { groupSchema } from '../policy/experiment';
 
 const count = z.number().min(0).max(1e15);
@@ -87,6 +88,8 @@ export const trafficReportSchema = z.object({
   resources: z.array(resourceReportSchema).max(2 * (LIMITS.resources + 1)),
   rules: z.array(ruleReportSchema).max(2 * LIMITS.rules),
   breakers: z.array(breakerReportSchema).max(2 * LIMITS.resources),
+  trace: traceSegmentSchema.optional(),
+  refusals: refusalReportSchema.optional(),
   /** Two groups in two directions, of the experiments that run and of those that just ended. */
   groups: z
     .array(groupReportSchema)

@@ -6,7 +6,8 @@ import type { Request } from '../match/request';
 /** Keys that the engine makes up start with this, and a given key that does gets a second one. */
 const MARK = '~';
 const MARK_CODE = MARK.charCodeAt(0);
-const LONGEST_KEY = 128;
+export const HASH_MARK = `${MARK}hash:`;
+export const LONGEST_KEY = 128;
 const DIGEST_LENGTH = 22;
 
 const CREDENTIAL = /auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer/i;
@@ -22,6 +23,25 @@ function bounded(key: string): string {
   return `${MARK}long:${digest.slice(0, DIGEST_LENGTH)}`;
 }
 
+/** The key for text from a request. */
+export function boundedKey(text: string): string {
+  return bounded(text.length > 0 && text.charCodeAt(0) === MARK_CODE ? MARK + text : text);
+}
+
+/** The key of a request that is known only by its client's address. */
+export function addressKey(client: string): string {
+  return bounded(`${MARK}ip:${client}`);
+}
+
+export function isCredential(attribute: string): boolean {
+  return CREDENTIAL.test(attribute);
+}
+
+export function keyedHash(text: string, secret: string): string {
+  const digest = createHmac('sha256', secret).update(text, 'utf16le').digest('base64url');
+  return HASH_MARK + digest.slice(0, DIGEST_LENGTH);
+}
+
 /** Turns a request into the key of a rule's counter. Different values never give one key. */
 export class KeyMaker {
   readonly by: readonly string[];
@@ -31,7 +51,7 @@ export class KeyMaker {
   constructor(rule: LimitRule) {
     this.by = (rule.by ?? []).map((name) => detach(canonicalAttribute(name)));
     this.onMissing = rule.onMissing ?? RULE_DEFAULTS.onMissing;
-    this.credential = this.by.some((name) => CREDENTIAL.test(name));
+    this.credential = this.by.some(isCredential);
   }
 
   /** Undefined when an attribute is missing and the rule skips or refuses such requests. */
@@ -44,19 +64,17 @@ export class KeyMaker {
       if (by.length === 1) key = part;
       else key += (index > 0 ? '|' : '') + part.replace(/[\\|]/g, '\\$&');
     }
-    return bounded(key.length > 0 && key.charCodeAt(0) === MARK_CODE ? MARK + key : key);
+    return boundedKey(key);
   }
 
   /** The key as it may leave the instance. */
   publicKey(key: string, secret: string): string {
-    if (!this.credential) return key;
-    const digest = createHmac('sha256', secret).update(key, 'utf16le').digest('base64url');
-    return `${MARK}hash:${digest.slice(0, DIGEST_LENGTH)}`;
+    return this.credential ? keyedHash(key, secret) : key;
   }
 
   private missingKey(request: Request): string | undefined {
     if (this.onMissing === 'skip' || this.onMissing === 'refuse') return undefined;
     const client = this.onMissing === 'ip' ? request.keyPart('ip') : undefined;
-    return client === undefined ? `${MARK}missing` : bounded(`${MARK}ip:${client}`);
+    return client === undefined ? `${MARK}missing` : addressKey(client);
   }
 }

@@ -6,8 +6,8 @@ import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
 import { rateDecision, refusal } from '../pipeline/decisions';
 import { Gate } from '../pipeline/gate';
+import type { Plan } from '../pipeline/plans';
 import { RateCounter } from '../rate/rate-counter';
-import type { ResourceStats } from '../stats/resource-stats';
 import { TopKeys } from '../stats/top-keys';
 import { Debit } from './debit';
 import { isPlainKey, KeyMaker } from './key';
@@ -69,7 +69,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   /** The short way for `check` under this rule alone. Undefined when the key needs more work. */
   checkPlain(
     attributes: Attributes | undefined,
-    stats: ResourceStats,
+    plan: Plan,
   ): Decision | Promise<Decision> | undefined {
     const key = this.plainBy === undefined ? '' : attributes?.[this.plainBy];
     if (typeof key !== 'string' || (this.plainBy !== undefined && !isPlainKey(key)))
@@ -78,8 +78,8 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     const quota = this.quotas[0]!.base;
     const verdict = this.takeOne(key, quota, reading);
     if (verdict === true || verdict === false)
-      return this.decision(verdict, key, quota, reading, stats);
-    return this.laterDecision(verdict, key, quota, stats);
+      return this.decision(verdict, key, quota, reading, plan, attributes);
+    return this.laterDecision(verdict, key, quota, plan, attributes);
   }
 
   reserve(call: Call): boolean | Promise<boolean> {
@@ -240,11 +240,14 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     verdict: Promise<boolean>,
     key: string,
     quota: Quota,
-    stats: ResourceStats,
+    plan: Plan,
+    attributes: Attributes | undefined,
   ): Promise<Decision> {
     const { reading } = this;
     this.reading = new Reading();
-    return verdict.then((admitted) => this.decision(admitted, key, quota, reading, stats));
+    return verdict.then((admitted) =>
+      this.decision(admitted, key, quota, reading, plan, attributes),
+    );
   }
 
   private decision(
@@ -252,20 +255,23 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     key: string,
     quota: Quota,
     reading: Reading,
-    stats: ResourceStats,
+    plan: Plan,
+    attributes: Attributes | undefined,
   ): Decision {
     this.countOutage(reading);
     if (allowed) {
       this.passed++;
-      stats.admitted++;
-    } else this.countRefusal(key, stats);
+      plan.inbound.admitted++;
+    } else this.countRefusal(key, plan, attributes);
     return rateDecision(allowed, this.name, quota, reading);
   }
 
-  private countRefusal(key: string, stats: ResourceStats): void {
+  private countRefusal(key: string, plan: Plan, attributes: Attributes | undefined): void {
     this.refused++;
     this.topKeys.add(key);
-    stats.refuse(this.name, 'rate');
+    plan.inbound.refuse(this.name, 'rate');
+    const { refusals } = this.host;
+    if (refusals.open) refusals.notePlain(this, key, plan.name, attributes);
   }
 
   private countOutage(reading: Reading): void {

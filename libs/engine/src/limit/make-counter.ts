@@ -4,6 +4,7 @@ import { SlotCounter } from '../concurrency/slot-counter';
 import type { Counter, SharedCounters } from '../counter';
 import type { KeyBudget } from '../rate/key-budget';
 import { RateCounter } from '../rate/rate-counter';
+import type { RefusalLedger } from '../refusals/ledger';
 
 export interface CounterHost {
   readonly clock: Clock;
@@ -12,6 +13,7 @@ export interface CounterHost {
   /** True where no rule can count by instance, because the callers are not instances. */
   readonly sharesAll?: boolean;
   readonly keySecret: string;
+  readonly refusals: RefusalLedger;
 }
 
 export function isShared(rule: LimitRule, host: CounterHost): boolean {

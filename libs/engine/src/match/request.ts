@@ -61,6 +61,15 @@ export class Request<Host extends Surroundings = Surroundings> {
     return name === 'method' && value === 'HEAD' ? 'GET' : value;
   }
 
+  /** A value as it was given, for a record. No rule asked for it, so a getter that throws is passed over. */
+  peek(name: string): string | undefined {
+    try {
+      return this.given(name);
+    } catch {
+      return undefined;
+    }
+  }
+
   protected addAttributes(attributes: Attributes | undefined): void {
     const given = Object.entries(attributes ?? {}).filter(([, value]) => value != null);
     this.attributes = { ...this.attributes, ...Object.fromEntries(given) };

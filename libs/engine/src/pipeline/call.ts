@@ -5,6 +5,8 @@ import type { Attributes, Decision, EnterOptions, Outcome, Permit } from '../dec
 import type { Deadlines } from '../guard/deadlines';
 import { Request, type Surroundings } from '../match/request';
 import { ALLOWED, rateDecision, refusal } from './decisions';
+import type { RefusalLedger, Refuser } from '../refusals/ledger';
+import type { Arrival, Recorder } from '../trace/recorder';
 import { ResourceStats } from '../stats/resource-stats';
 import type { Gate, Reservation } from './gate';
 import type { Plan } from './plans';
@@ -12,6 +14,9 @@ import { countEnd, type Running } from './running';
 
 export interface CallHost extends Surroundings {
   readonly clock: Clock;
+  readonly recording: boolean;
+  readonly recorder: Recorder | undefined;
+  readonly refusals: RefusalLedger;
 }
 
 /** Where admitted health probes are counted: nowhere that is reported. */
@@ -30,6 +35,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
   renewal: 'none' | 'due' | 'under way' = 'none';
   private stage: Stage = 'deciding';
   private reservations: Reservation | undefined = undefined;
+  private arrival: Arrival | undefined = undefined;
 
   constructor(
     readonly plan: Plan,
@@ -78,12 +84,16 @@ export class Call extends Request<CallHost> implements Permit, Running {
 
   /** Runs the pipeline. Either way the answer is in `decision`. */
   decide(): this | Promise<this> {
+    if (this.host.recording && !this.options?.probe) {
+      this.arrival = this.host.recorder!.note(this, this.plan.name, this.nowMs);
+    }
     return this.pass(this.plan.gatesFor(this), 0, false);
   }
 
   extend(attributes: Attributes | undefined): this | Promise<this> {
     if (this.stage !== 'running') return this;
     this.addAttributes(attributes);
+    this.arrival?.read(this);
     const admittedAtMs = this.nowMs;
     const keepStart = (): this => ((this.nowMs = admittedAtMs), this);
     this.nowMs = this.host.clock.now();
@@ -125,7 +135,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
     this.stats.admitted--;
     this.stage = 'deciding';
     this.decision = refusal;
-    this.turnAway();
+    this.turnAway({ name: refusal.rule! });
   }
 
   settle(outcome: Outcome): void {
@@ -171,7 +181,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
         this.undo();
         throw error;
       }
-      if (verdict === false) return this.turnAway();
+      if (verdict === false) return this.turnAway(gate);
       if (verdict !== true) return this.resume(verdict, gates, index + 1, again);
     }
     return this.renewal === 'due' || this.respell() ? this.passAgain() : this.admit();
@@ -190,7 +200,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
   ): Promise<this> {
     return verdict.then((passed) => {
       this.nowMs = this.host.clock.now();
-      return passed ? this.pass(gates, from, again) : this.turnAway();
+      return passed ? this.pass(gates, from, again) : this.turnAway(gates[from - 1]!);
     });
   }
 
@@ -204,11 +214,18 @@ export class Call extends Request<CallHost> implements Permit, Running {
     return this;
   }
 
-  private turnAway(): this {
+  private turnAway(gate: Refuser): this {
     // A caller that gave up waiting was not refused by anything.
-    if (this.reason !== 'aborted') this.plan[this.direction].refuse(this.rule!, this.reason!);
+    if (this.reason !== 'aborted') this.countRefusal(gate);
     this.undo();
     return this;
+  }
+
+  private countRefusal(gate: Refuser): void {
+    const { refusals } = this.host;
+    this.plan[this.direction].refuse(this.rule!, this.reason!);
+    if (this.arrival) this.arrival.refusedBy = gate.name;
+    if (refusals.open) refusals.noteRequest(gate, this, this.plan.name, this.reason!);
   }
 
   private undo(): void {
