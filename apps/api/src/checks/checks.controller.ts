@@ -7,6 +7,7 @@ import {
 } from '@spillway/contracts';
 import type { CallOptions } from '@spillway/engine';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { SERVICE_PATH } from '../auth/access';
 import type { Principal } from '../auth/principal';
 import { Responds } from '../http/responds';
@@ -16,6 +17,7 @@ import { HTTP_DOOR } from './http-door';
 import { bodyOf, JsonBody, serviceOf } from './lean-input';
 import { Lean } from './lean-route';
 
+const compiledCheckSchema = z.compile(checkRequestSchema);
 const NO_RULES = { allowed: true, retryAfterMs: 0 };
 
 /** Lets a call leave its queue when the caller hangs up. Only a call that queues reads `signal`. */
@@ -47,7 +49,7 @@ export class ChecksController {
   @Responds(checkAnswerSchema, 'Decide one request. A refusal is also answered with 200', 200)
   async check(caller: Principal, request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const ref = serviceOf(caller, request);
-    const { resource, attributes, cost } = bodyOf(request, checkRequestSchema);
+    const { resource, attributes, cost } = bodyOf(request, compiledCheckSchema);
     const decider = await this.deciders.find(ref, HTTP_DOOR);
     const options = new UntilHangUp(cost, reply);
     const decision = decider?.engine.check(resource, canonicalAttributes(attributes), options);

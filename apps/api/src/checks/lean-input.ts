@@ -6,9 +6,11 @@ import type { Principal } from '../auth/principal';
 import { parseJsonBytes } from '../http/bodies';
 import { requireScope } from './callers';
 
+const compiledRefSchema = z.compile(serviceRefSchema);
+
 /** The service in the path, once it is known to be within the caller's scope. */
 export function serviceOf(caller: Principal, { params }: FastifyRequest): ServiceRef {
-  const ref = validateWith(serviceRefSchema, params);
+  const ref = validateWith(compiledRefSchema, params);
   requireScope(caller, ref);
   return ref;
 }

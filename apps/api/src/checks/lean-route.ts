@@ -37,12 +37,15 @@ export function serveLeanRoutes(
     const controller = app().get(lean.controller);
     const handle = controller[lean.method]!.bind(controller);
     route.helmet = false;
-    route.handler = (request, reply) => {
-      const { authorization, [TOKEN_HEADER]: token } = request.headers;
-      callers
-        .identify((token as string | undefined) ?? bearerOf(authorization))
-        .then((caller) => handle(caller, request, reply))
-        .catch((error: unknown) => sendProblem(error, reply));
+    const serve = async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
+      try {
+        const { authorization, [TOKEN_HEADER]: token } = request.headers;
+        const found = callers.identify((token as string | undefined) ?? bearerOf(authorization));
+        await handle(found instanceof Promise ? await found : found, request, reply);
+      } catch (error) {
+        sendProblem(error, reply);
+      }
     };
+    route.handler = (request, reply) => void serve(request, reply);
   });
 }
