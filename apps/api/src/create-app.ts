@@ -30,6 +30,7 @@ export async function createApp(
     // Long enough that a name past its limit is refused as such, and not as an unknown route.
     routerOptions: { maxParamLength: 2_000 },
     return503OnClosing: false,
+    skipMiddie: true,
     frameworkErrors: (error: unknown, _request: unknown, reply: unknown) =>
       sendProblem(error, reply as FastifyReply),
   });
