@@ -1,4 +1,5 @@
 import { messageOf, type Log } from './logger';
+import type { RefusalEvent } from './refusal-events';
 import type { RuleSource } from './rules/held-rules';
 
 export interface SpillwayEvents {
@@ -6,6 +7,8 @@ export interface SpillwayEvents {
   snapshot: { revision: number; hash: string | undefined; source: RuleSource };
   /** The connection to the server came up or went down. */
   connection: { connected: boolean };
+  /** A request was refused. At most one a second for a rule and key, and 100 a second in all. */
+  refusal: RefusalEvent;
 }
 
 export type EventName = keyof SpillwayEvents;
@@ -16,6 +19,7 @@ export class Events {
   readonly #listeners: { [Name in EventName]: Set<Listener<Name>> } = {
     snapshot: new Set(),
     connection: new Set(),
+    refusal: new Set(),
   };
 
   constructor(private readonly log: Log) {}

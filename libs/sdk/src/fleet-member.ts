@@ -69,7 +69,7 @@ export class FleetMember {
       engine,
       rules,
       applied: () => this.#applied(),
-      counted: (instances) => this.#counted(instances),
+      counted: (instances) => this.#counted((engine.instances = instances)),
       reachable: (reachable) => this.#reachable(reachable),
     };
     if (this.settings.url) {

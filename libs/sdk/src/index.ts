@@ -25,3 +25,4 @@ export type { Logger } from './logger';
 export type { RedisClient, SpillwayOptions, Timing } from './options';
 export type { RuleSource, RulesStatus } from './rules/held-rules';
 export { Spillway, type SpillwayStatus } from './spillway';
+export type { RefusalEvent } from './refusal-events';

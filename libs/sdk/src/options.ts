@@ -59,6 +59,8 @@ export interface SpillwayOptions {
   ipv6Prefix?: number;
   /** How long a decision waits for the shared store. 50 unless given. */
   storeDeadlineMs?: number;
+  /** What the server is sent for previews and for the refusal log. Both are on unless set to false. */
+  record?: { traffic?: boolean; refusals?: boolean };
   timing?: Partial<Timing>;
 }
 
@@ -108,6 +110,9 @@ const optionsSchema = z
     maxKeys: z.int().min(1).optional(),
     ipv6Prefix: z.int().min(1).max(128).optional(),
     storeDeadlineMs: z.number().positive().max(60_000).optional(),
+    record: z
+      .strictObject({ traffic: z.boolean().default(true), refusals: z.boolean().default(true) })
+      .prefault({}),
     timing: z
       .strictObject({
         readyMs: delay(2_000),

@@ -16,6 +16,7 @@ import { FleetMember } from './fleet-member';
 import { leasesOn } from './leases-on';
 import { Log } from './logger';
 import { readSettings, type SpillwayOptions } from './options';
+import { RefusalEvents } from './refusal-events';
 import { HeldRules, type RulesStatus } from './rules/held-rules';
 
 export interface SpillwayStatus extends RulesStatus {
@@ -36,6 +37,7 @@ export class Spillway {
   readonly #bootId = randomUUID();
   readonly #engine: Engine;
   readonly #events: Events;
+  readonly #refusalEvents: RefusalEvents;
   readonly #rules: HeldRules;
   readonly #member: FleetMember | undefined;
   readonly #leases: Leases | undefined;
@@ -52,7 +54,16 @@ export class Spillway {
       this.#member = new FleetMember(this.#bootId, settings, log, this.#events);
     }
     this.#leases = this.#member?.leases ?? (settings.store && leasesOn(settings.store, settings));
-    this.#engine = new Engine({ labels, maxKeys, ipv6Prefix, shared: this.#leases });
+    const reported = settings.url !== undefined;
+    this.#engine = new Engine({
+      labels,
+      maxKeys,
+      ipv6Prefix,
+      shared: this.#leases,
+      trace: reported && settings.record.traffic,
+      refusalLog: reported && settings.record.refusals,
+    });
+    this.#refusalEvents = new RefusalEvents(this.#engine.refusals, this.#events, reported);
     this.#rules = new HeldRules(this.#engine, log);
     if (policy) this.#rules.setLocal(policy, 0);
     this.#member?.start(this.#engine, this.#rules);
@@ -110,7 +121,9 @@ export class Spillway {
 
   /** Gives a function that removes the listener. What a listener throws is logged. */
   on<Name extends EventName>(name: Name, listener: Listener<Name>): () => void {
-    return this.#events.on(name, listener);
+    const remove = this.#events.on(name, listener);
+    if (name === 'refusal' && !this.#closed) this.#refusalEvents.start();
+    return remove;
   }
 
   status(): SpillwayStatus {
@@ -133,6 +146,7 @@ export class Spillway {
   close(): Promise<void> {
     if (!this.#closed) {
       this.#engine.close();
+      this.#refusalEvents.stop();
       this.#closed = (this.#member ?? this.#leases)?.close() ?? Promise.resolve();
     }
     return this.#closed;

@@ -4,8 +4,10 @@ import { VitalsMonitor } from './vitals';
 
 /** The server counts a report once if it is sent again within a minute. */
 export const BACKLOG_MS = 50_000;
-/** Rows of resources, rules and breakers in the whole backlog. */
+/** Rows of resources, rules, breakers and refusals in the whole backlog. */
 const BACKLOG_ROWS = 20_000;
+/** A trace counts as one row for each this many characters. */
+const TRACE_ROW_LENGTH = 500;
 /** A report this much older than a heartbeat is taken to have arrived. */
 const DELIVERED_AFTER_MS = 3_000;
 /** Timers may fire a little early, and a report must not leave before its second ends. */
@@ -78,7 +80,12 @@ export class Reporter {
     this.#backlog.push({
       report: { ...traffic, ...this.#vitals.read(), sequence: this.#sequence++ },
       atMs: (this.#collectedAtMs + nowMs) / 2,
-      rows: traffic.resources.length + traffic.rules.length + traffic.breakers.length,
+      rows:
+        traffic.resources.length +
+        traffic.rules.length +
+        traffic.breakers.length +
+        (traffic.refusals?.rows.length ?? 0) +
+        (traffic.trace?.rows.length ?? 0) / TRACE_ROW_LENGTH,
     });
     this.#collectedAtMs = nowMs;
     let rows = this.#backlog.reduce((total, entry) => total + entry.rows, 0);

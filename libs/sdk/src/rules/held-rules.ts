@@ -42,7 +42,7 @@ export class HeldRules {
 
   setLocal(policy: Policy, revision: number): void {
     checkLocalSla(policy);
-    this.engine.apply({ policy });
+    this.engine.apply({ policy, revision });
     this.#hold(policy, 'local', revision, Date.now());
   }
 
@@ -98,7 +98,12 @@ export class HeldRules {
     const saved = snapshot.policy && readRules(snapshot.policy, this.#policy);
     const policy = saved?.policy ?? this.#policy ?? {};
     const tried = readTrial(snapshot.live, policy);
-    this.engine.apply({ policy, live: tried.live, keySecret: snapshot.keySecret });
+    this.engine.apply({
+      policy,
+      live: tried.live,
+      keySecret: snapshot.keySecret,
+      revision: snapshot.policy ? snapshot.revision : this.revision,
+    });
     if (!saved) return;
     const skipped = [...tried.skipped, ...saved.skipped].slice(0, LIMITS.rules);
     this.#hold(policy, source, snapshot.revision, confirmedAtMs);
