@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
+import { AlertsModule } from './alerts/alerts.module';
 import { AuditController } from './audit/audit.controller';
 import { AccessGuard } from './auth/access';
 import { BusModule } from './bus/bus.module';
@@ -50,6 +51,7 @@ import { UsersController } from './users/users.controller';
     FleetModule,
     CountersModule,
     DegradationModule,
+    AlertsModule,
     SlaModule,
     GatewayModule,
     ChecksModule,

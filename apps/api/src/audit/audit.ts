@@ -3,6 +3,7 @@ import type { AuditPage, AuditQuery } from '@spillway/contracts';
 import { contains, EVERYTHING, withinScope, type Principal } from '../auth/principal';
 import { Database, type Transaction } from '../database/database';
 import { toPage } from '../database/page';
+import { eventOfEntry, publish } from '../timeline/events';
 
 export interface NewAuditEntry {
   actor: string;
@@ -20,9 +21,13 @@ const SEARCHED_FIELDS = ['actor', 'action', 'summary', 'reason'] as const;
 export class Audit {
   constructor(private readonly database: Database) {}
 
-  /** Pass the transaction of the change, so that the two commit together. */
+  /**
+   * Pass the transaction of the change, so that the two commit together. An entry that names an
+   * environment also goes to its timeline and to webhooks.
+   */
   async record(tx: Transaction | Database, entry: NewAuditEntry): Promise<void> {
     await tx.auditEntry.create({ data: { ...entry, at: new Date() }, select: { id: true } });
+    if (entry.environment) await publish(tx, eventOfEntry(entry));
   }
 
   async list(reader: Principal, query: AuditQuery): Promise<AuditPage> {

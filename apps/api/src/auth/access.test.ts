@@ -15,7 +15,7 @@ const ROLES = ['sdk', 'viewer', 'operator', 'admin'];
 function leastRole(route, role) {
   if (CHECKS.test(route)) return role === 'viewer' ? 'operator' : 'sdk';
   if (/\/session$/.test(route)) return 'sdk';
-  if (/\/(users|tokens)/.test(route)) return 'admin';
+  if (/\/(users|tokens|webhooks)/.test(route)) return 'admin';
   return /^(GET|HEAD) |\/(lookup|password)$/.test(route) ? 'viewer' : 'operator';
 }
 
@@ -90,10 +90,10 @@ test.each(ROLES)('the %s role reaches its routes and no others', async (role) =>
 });
 
 test.each([
-  [{ environment: 'staging' }, /:environment|\/users/],
-  [{ environment: 'staging', service: 'orders' }, /:environment|\/users/],
-  [{ environment: 'prod', service: 'billing' }, /:service|\/users/],
-  [{ service: 'billing' }, /:service|\/users/],
+  [{ environment: 'staging' }, /:environment|\/users|\/webhooks/],
+  [{ environment: 'staging', service: 'orders' }, /:environment|\/users|\/webhooks/],
+  [{ environment: 'prod', service: 'billing' }, /:service|\/users|\/webhooks/],
+  [{ service: 'billing' }, /:service|\/users|\/webhooks/],
 ])('an admin limited to %o is refused elsewhere', async (scope, refused) => {
   const outside = routes.filter((route) => refused.test(route));
   expect(await statuses(outside, await tokenFor('admin', scope))).toEqual(all(outside, 403));

@@ -52,6 +52,10 @@ export function diffPolicies(before: Policy | null, after: Policy | null): Polic
     policy?.baggage ? [{ name: 'baggage', ...policy.baggage }] : [];
   const sla = (policy: Policy | null): { name: string }[] =>
     policy?.sla ? [{ name: 'SLA', ...policy.sla }] : [];
+  const signals = (policy: Policy | null): { name: string }[] =>
+    Object.entries(policy?.scaleSignals ?? {}).flatMap(([direction, signal]) =>
+      signal ? [{ name: `scale-${direction} signal`, ...signal }] : [],
+    );
   return [
     ...diffSection('sla', sla(before), sla(after)),
     ...diffSection('rules', before?.rules, after?.rules, resettingFields),
@@ -60,5 +64,6 @@ export function diffPolicies(before: Policy | null, after: Policy | null): Polic
     ...diffSection('schedules', before?.schedules, after?.schedules),
     ...diffSection('experiments', before?.experiments, after?.experiments),
     ...diffSection('baggage', baggage(before), baggage(after)),
+    ...diffSection('scaleSignals', signals(before), signals(after)),
   ];
 }

@@ -5,6 +5,7 @@ import { baggageSchema, experimentSchema } from './experiment';
 import { featureSchema } from './feature';
 import { presetSchema } from './preset';
 import { ruleSchema } from './rule';
+import { scaleSignalsSchema } from './scale-signals';
 import { scheduleSchema } from './schedule';
 import { slaSchema } from './sla';
 
@@ -35,6 +36,7 @@ export const policyShapeSchema = z.strictObject({
     .max(LIMITS.experiments, `are past the limit of ${LIMITS.experiments}`)
     .optional(),
   baggage: baggageSchema.optional(),
+  scaleSignals: scaleSignalsSchema.optional(),
 });
 
 export type Policy = z.infer<typeof policyShapeSchema>;

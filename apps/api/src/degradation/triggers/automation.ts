@@ -1,64 +1,47 @@
-import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { serviceId, type ServiceRef, type Snapshot } from '@spillway/contracts';
-import { Bus } from '../../bus/bus';
 import { Database } from '../../database/database';
-import { Presence } from '../../metrics/presence/presence';
 import { entryOf } from '../../metrics/series/groups';
-import { Seconds } from '../../metrics/series/seconds';
-import { SECOND_MS, settledUntilMs } from '../../metrics/series/time';
 import { Leader } from '../../replicas/leader';
-import { OutageLog } from '../../replicas/outage-log';
-import { Periodic } from '../../replicas/periodic';
-import { ReplicaId } from '../../replicas/replica-id';
 import { ServiceStore } from '../../services/service-store';
 import { Settings } from '../../settings/settings';
 import { Snapshots } from '../../snapshots/snapshots';
 import { activate, degradationIn, recover } from '../transitions';
 import { readTrigger } from './reading';
 import { readSilences } from './silences';
-import { MAX_GAP_MS, Watch, type Step } from './watch';
+import { Watch, type Step } from './watch';
+import { Witness, type NewSeconds } from './witness';
 
 const ACTOR = 'Spillway';
-/** A second is read once, so it gets longer to fill up than a chart gives it. */
-const GRACE_MS = 1_000;
-/** An instance's latest report speaks for the seconds within this distance of it. */
-const FRESH_MS = 5_000;
 
 /**
  * Runs triggers. Every replica watches, so that each can show their state and a new leader goes on
  * where the last one stopped. Only the leader acts.
  */
 @Injectable()
-export class Automation implements OnModuleInit, OnModuleDestroy {
+export class Automation implements OnModuleInit {
   private readonly watches = new Map<string, Watch>();
-  private readonly observing: Periodic;
-  private readonly intervalMs: number;
-  private observedUntilMs = settledUntilMs(Date.now() - GRACE_MS);
-  private cutOffAtMs = 0;
+  private readonly preludes: ((ref: ServiceRef) => Promise<void>)[] = [];
 
   constructor(
-    settings: Settings,
+    private readonly settings: Settings,
     private readonly database: Database,
     private readonly services: ServiceStore,
     private readonly snapshots: Snapshots,
-    private readonly seconds: Seconds,
-    private readonly presence: Presence,
     private readonly leader: Leader,
-    private readonly bus: Bus,
-    private readonly replicaId: ReplicaId,
+    private readonly witness: Witness,
   ) {
-    this.intervalMs = settings.intervalMs('triggers', 500);
-    const log = new OutageLog(Automation.name, 'Watching triggers');
-    this.observing = new Periodic(this.intervalMs, log, async () => this.observe());
+    witness.subscribe((seconds) => this.observe(seconds));
   }
 
   onModuleInit(): void {
-    void this.observing.run();
-    this.leader.every('Running triggers', this.intervalMs, () => this.act());
+    const intervalMs = this.settings.intervalMs('triggers', 500);
+    this.leader.every('Running triggers', intervalMs, () => this.act());
   }
 
-  onModuleDestroy(): Promise<void> {
-    return this.observing.stop();
+  /** Has `prelude` run before a service's level is changed. Its failure does not stop the change. */
+  beforeStep(prelude: (ref: ServiceRef) => Promise<void>): void {
+    this.preludes.push(prelude);
   }
 
   watchOf(ref: ServiceRef): Watch {
@@ -75,33 +58,16 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
       });
   }
 
-  private observe(): void {
-    if (!this.bus.connected) this.cutOffAtMs = Date.now();
-    const untilMs = settledUntilMs(Date.now() - GRACE_MS);
-    let fromMs = this.observedUntilMs;
-    if (fromMs === untilMs) return;
-    this.observedUntilMs = untilMs;
-    // This process stood still, or its clock was set.
-    if (Math.abs(untilMs - fromMs) > MAX_GAP_MS) {
-      this.watches.clear();
-      fromMs = untilMs - SECOND_MS;
-    }
+  private observe(seconds: NewSeconds): void {
+    if (seconds.afterGap) this.watches.clear();
     const unwatched = new Set(this.watches.keys());
     for (const { ref, policy } of this.watched()) {
       const id = serviceId(ref);
       unwatched.delete(id);
       const watch = entryOf(this.watches, id, () => new Watch());
-      const all = this.presence.members(ref);
-      const isSpread = all.some(({ replica }) => replica !== this.replicaId.value);
-      for (let secondMs = fromMs; secondMs < untilMs; secondMs += SECOND_MS) {
-        const members = all.filter(
-          ({ lastReportAtMs }) => Math.abs((lastReportAtMs ?? 0) - secondMs) <= FRESH_MS,
-        );
-        // Without Redis this replica sees only its own instances, whose calm says nothing of the rest.
-        const isPartial = isSpread && secondMs < this.cutOffAtMs + FRESH_MS;
-        const evidence = { secondMs, seconds: this.seconds.read(id), members };
+      for (const evidence of seconds.of(ref)) {
         watch.observe(policy?.presets ?? [], (trigger) =>
-          isPartial ? 'missing' : readTrigger(trigger, evidence),
+          evidence ? readTrigger(trigger, evidence) : 'missing',
         );
       }
     }
@@ -112,9 +78,11 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
     if (this.watches.size === 0) return;
     const silencesOf = await readSilences(this.database);
     const failures: unknown[] = [];
+    const note = (error: unknown): void => void failures.push(error);
     for (const { ref, ...state } of this.watched()) {
       const { step, cleared } = this.due(ref, state, silencesOf(ref));
-      if (step || cleared.length > 0) await this.settle(ref).catch((error) => failures.push(error));
+      for (const prelude of step ? this.preludes : []) await prelude(ref).catch(note);
+      if (step || cleared.length > 0) await this.settle(ref).catch(note);
     }
     if (failures.length > 0) throw failures[0];
   }
@@ -137,7 +105,7 @@ export class Automation implements OnModuleInit, OnModuleDestroy {
     await this.services.change<unknown>(
       ref,
       async (tx, current) => {
-        this.observe();
+        this.witness.look();
         const state = { ...current, policy: current.runnable };
         const { step, cleared } = this.due(ref, state, (await readSilences(tx, ref))(ref));
         await tx.triggerSilence.deleteMany({ where: { ...ref, key: { in: cleared } } });

@@ -56,14 +56,29 @@ function isAbove(trigger: TrafficTrigger, cells: readonly Cell[]): boolean {
   }
 }
 
+/** Tests the last few seconds of a condition that must hold for `forMs`. Undefined means unknown. */
+export function readWindow(
+  evidence: Evidence,
+  forMs: number,
+  holds: (cells: readonly Cell[]) => boolean | undefined,
+  resource?: string,
+): Reading {
+  if (!evidence.seconds.at(evidence.secondMs)) return 'missing';
+  const third = Math.ceil(forMs / 3 / SECOND_MS);
+  const cells = cellsOf(evidence, Math.min(MAX_WINDOW_SECONDS, third), resource);
+  const verdict = holds(cells);
+  if (verdict) return holds(cells.slice(0, 1)) ? 'above' : 'lingering';
+  return verdict === undefined ? 'missing' : 'calm';
+}
+
 /** Reports with no admitted call are calm, or a preset that refuses them all could never end. */
 function readTraffic(trigger: TrafficTrigger, evidence: Evidence): Reading {
-  if (!evidence.seconds.at(evidence.secondMs)) return 'missing';
-  const third = Math.ceil(heldForMs(trigger) / 3 / SECOND_MS);
-  const cells = cellsOf(evidence, Math.min(MAX_WINDOW_SECONDS, third), trigger.resource);
-  if (isAbove(trigger, cells)) return isAbove(trigger, cells.slice(0, 1)) ? 'above' : 'lingering';
-  const hangs = cells[0]!.inFlight > 0 && cells.every(({ latency }) => latency.length === 0);
-  return hangs && trigger.kind !== 'qps' ? 'missing' : 'calm';
+  const holds = (cells: readonly Cell[]): boolean | undefined => {
+    if (isAbove(trigger, cells)) return true;
+    const hangs = cells[0]!.inFlight > 0 && cells.every(({ latency }) => latency.length === 0);
+    return hangs && trigger.kind !== 'qps' ? undefined : false;
+  };
+  return readWindow(evidence, heldForMs(trigger), holds, trigger.resource);
 }
 
 /** A breaker that no call reaches cannot close, and a preset may be what keeps the calls away. */

@@ -1,30 +1,11 @@
 import { durationMs, presetsUpTo, TRIGGER_DEFAULTS } from '@spillway/contracts';
 import type { LiveState, Preset, Trigger, TriggerStatus } from '@spillway/contracts';
-import { SECOND_MS } from '../../metrics/series/time';
 import { keyedTriggers, type KeyedTrigger } from './keyed-triggers';
 import { heldForMs, type Reading } from './reading';
+import { advance, hasHeld, UNSEEN, type Spell } from './spell';
 
-/** A shorter gap only pauses a spell, since an overloaded instance is the likeliest to skip a report. */
-export const MAX_GAP_MS = 10_000;
 /** The calm that ends a silence. */
 const CLEARED_MS = 3_000;
-
-/** How long a condition has held or been calm, counting only seconds with data. */
-interface Spell {
-  last: Reading;
-  heldMs: number;
-  calmMs: number;
-  missingMs: number;
-}
-
-const UNSEEN: Spell = { last: 'missing', heldMs: 0, calmMs: 0, missingMs: 0 };
-
-function advance(spell: Spell, last: Reading): Spell {
-  if (last === 'calm') return { ...UNSEEN, last, calmMs: spell.calmMs + SECOND_MS };
-  if (last !== 'missing') return { ...UNSEEN, last, heldMs: spell.heldMs + SECOND_MS };
-  const missingMs = spell.missingMs + SECOND_MS;
-  return missingMs > MAX_GAP_MS ? UNSEEN : { ...spell, last, missingMs };
-}
 
 const SUBJECTS = {
   p99: 'P99',
@@ -114,8 +95,7 @@ export class Watch {
   }
 
   private fires({ key, trigger }: KeyedTrigger): boolean {
-    const { last, heldMs } = this.spellOf(key);
-    return last === 'above' && heldMs >= heldForMs(trigger);
+    return hasHeld(this.spellOf(key), heldForMs(trigger));
   }
 
   private spellOf(key: string): Spell {
