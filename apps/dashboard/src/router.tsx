@@ -45,6 +45,12 @@ const routeTree = root.addChildren([
       validateSearch: texts('filter'),
       component: lazyRouteComponent(() => import('./fleet/fleet-page'), 'FleetPage'),
     }),
+    createRoute({
+      ...inShell,
+      path: '/env/$environment/sla',
+      validateSearch: texts('filter', 'template'),
+      component: lazyRouteComponent(() => import('./sla/sla-page'), 'SlaPage'),
+    }),
     service.addChildren([
       createRoute({
         ...inService,
@@ -66,6 +72,12 @@ const routeTree = root.addChildren([
           () => import('./degradation/degradation-page'),
           'DegradationPage',
         ),
+      }),
+      createRoute({
+        ...inService,
+        path: '/sla',
+        validateSearch: texts('change'),
+        component: lazyRouteComponent(() => import('./sla/service-sla-page'), 'ServiceSlaPage'),
       }),
       createRoute({
         ...inService,

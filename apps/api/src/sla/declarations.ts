@@ -46,7 +46,7 @@ export class Declarations {
       const newestVersion = newest.get(template.name)!.version;
       return { service, sla, template, newestVersion, terms, standing };
     });
-    return { declared, undeclared };
+    return { atMs: Date.now(), declared, undeclared };
   }
 
   async of(ref: ServiceRef): Promise<DeclaredSla> {

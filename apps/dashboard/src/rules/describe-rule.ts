@@ -50,6 +50,9 @@ export function alternatives(matches: Match | Match[] | undefined): string {
 /** Splits a match into what is called, if it says, and a clause for the rest of it. */
 function readMatch(match: Match = {}): { target?: string; when: string } {
   const clause = (rest: Match): string => conditions(rest) && ` when ${conditions(rest)}`;
+  const only = Object.keys(match).length === 1 && match.direction;
+  if (only === 'inbound') return { target: 'this service', when: '' };
+  if (only === 'outbound') return { target: 'a dependency', when: '' };
   const { resource, ...besideResource } = match;
   if (resource !== undefined) return { target: anyOf(resource), when: clause(besideResource) };
   const { method, path, ...besideRoute } = match;

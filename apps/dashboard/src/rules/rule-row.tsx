@@ -1,11 +1,13 @@
 import { ActionIcon, Anchor, Box, Button, Flex, Group, Text, ThemeIcon } from '@mantine/core';
-import type { Rule } from '@spillway/contracts';
+import { isSlaRule, type Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Pencil, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { DegradedRuleNote } from '../degradation/rule-note';
 import { useCan } from '../session/session';
+import { useService } from '../shell/scope';
 import { useSearchParams } from '../shell/search-params';
+import { OverrideButton } from '../sla/override-button';
 import { describeRule } from './describe-rule';
 import { KINDS } from './kinds';
 import { ModeBadge } from './mode-badge';
@@ -14,6 +16,7 @@ import { RuleUse } from './rule-use';
 /** A rule's name and sentence, its live use, and what can be done to it. */
 export function RuleRow({ rule }: { rule: Rule }): ReactElement {
   const [, setSearch] = useSearchParams<'edit' | 'remove'>();
+  const params = useService();
   const canEdit = useCan('operator');
   const { name, mode, description } = rule;
   const { icon: Icon, label } = KINDS[rule.kind];
@@ -29,7 +32,12 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
               size="sm"
               fw={600}
               renderRoot={(root) => (
-                <Link {...root} to="." search={(old: object) => ({ ...old, rule: name })} />
+                <Link
+                  {...root}
+                  to="/env/$environment/services/$service/rules"
+                  params={params}
+                  search={(old: object) => ({ ...old, rule: name })}
+                />
               )}
             >
               {name}
@@ -54,7 +62,8 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
         <Box flex={1} miw={0}>
           <RuleUse rule={rule} />
         </Box>
-        {canEdit && (
+        {canEdit && isSlaRule(name) && <OverrideButton name={name} />}
+        {canEdit && !isSlaRule(name) && (
           <Group gap={4} wrap="nowrap">
             <Button
               variant="default"

@@ -4,6 +4,7 @@ import { usePolicy, type SavedPolicy } from '../api/policy';
 import { Loaded } from '../layout/loaded';
 import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
+import { useShownPolicy } from '../sla/queries';
 import { SavedNotice } from './change/saved-notice';
 import { RuleDetail } from './detail/rule-detail';
 import { DeleteRule } from './editor/delete-rule';
@@ -16,6 +17,7 @@ const NO_EDITOR = { edit: undefined, new: undefined, remove: undefined, yaml: un
 export function RulesPage(): ReactElement {
   const [search, setSearch] = useSearchParams<keyof typeof NO_EDITOR | 'rule'>();
   const canEdit = useCan('operator');
+  const shown = useShownPolicy();
   const [savedRevision, setSavedRevision] = useState<number>();
 
   const onSaved = ({ changed, revision, changes }: SaveResult): void => {
@@ -49,9 +51,9 @@ export function RulesPage(): ReactElement {
         {(latest) => (
           <>
             {search.rule ? (
-              <RuleDetail key={search.rule} name={search.rule} policy={latest.policy} />
+              <RuleDetail key={search.rule} name={search.rule} policy={shown} />
             ) : (
-              <RuleList rules={latest.policy.rules ?? []} />
+              <RuleList rules={shown.rules ?? []} />
             )}
             {editor(latest)}
           </>

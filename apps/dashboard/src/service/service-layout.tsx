@@ -1,6 +1,6 @@
 import { Group, Tabs } from '@mantine/core';
 import { Link, Outlet, useLocation, useSearch } from '@tanstack/react-router';
-import { Activity, History, Server, SlidersHorizontal, TrendingDown } from 'lucide-react';
+import { Activity, History, Server, SlidersHorizontal, Target, TrendingDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
 import { Page } from '../layout/page';
@@ -15,6 +15,7 @@ const TABS = [
     icon: TrendingDown,
     to: '/env/$environment/services/$service/degradation',
   },
+  { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
   { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
   { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
 ] as const;
@@ -34,7 +35,7 @@ export function ServiceLayout(): ReactNode {
   return (
     <Page title={params.service} description={<Rollout />}>
       <Tabs value={tab}>
-        <Tabs.List style={{ flexWrap: 'nowrap' }}>
+        <Tabs.List style={{ flexWrap: 'nowrap', overflowX: 'auto' }}>
           {TABS.map(({ label, icon: Icon, to }) => (
             <Tabs.Tab
               key={to}

@@ -1,7 +1,6 @@
 import { Box, Grid, SegmentedControl, Select } from '@mantine/core';
 import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
-import { usePolicy } from '../api/policy';
 import { Breakers } from '../breakers/breakers';
 import { activeIn, ruleAt } from '../degradation/active';
 import { byName } from '../fleet/health';
@@ -9,6 +8,7 @@ import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
 import { useStatusQuery } from '../live/watch';
 import { useSearchParam } from '../shell/search-param';
+import { useShownPolicy } from '../sla/queries';
 import { tightestLimit } from './limit';
 import { ProblemStrip } from './problem-strip';
 import { Resources } from './resources';
@@ -19,7 +19,7 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
   const [asked = '', setRange] = useSearchParam('range');
   const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
   const [resource, setResource] = useSearchParam('resource');
-  const policy = usePolicy().data?.policy ?? {};
+  const policy = useShownPolicy();
   const level = activeIn(status.live)?.level;
   const rules = (policy.rules ?? []).map((rule) => ruleAt(rule, policy, level));
   const query = useMetrics(range, resource);

@@ -1,6 +1,6 @@
 import { NavLink } from '@mantine/core';
 import { Link, type LinkProps } from '@tanstack/react-router';
-import { KeyRound, LayoutGrid, ScrollText, Users, type LucideIcon } from 'lucide-react';
+import { KeyRound, LayoutGrid, ScrollText, Target, Users, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCan } from '../session/session';
 import { useEnvironment } from './scope';
@@ -26,6 +26,11 @@ export function Navigation(): ReactNode {
         label="Fleet"
         icon={LayoutGrid}
         link={{ to: '/env/$environment', params: { environment } }}
+      />
+      <Item
+        label="SLAs"
+        icon={Target}
+        link={{ to: '/env/$environment/sla', params: { environment } }}
       />
       <Item label="Audit log" icon={ScrollText} link={{ to: '/audit' }} />
       {useCan('admin') && (

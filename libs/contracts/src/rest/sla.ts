@@ -39,6 +39,7 @@ export type DeclaredSla = z.infer<typeof declaredSlaSchema>;
 
 /** GET /api/v1/environments/{environment}/sla */
 export const slaOverviewSchema = z.object({
+  atMs: z.number(),
   declared: z.array(declaredSlaSchema),
   undeclared: z.array(z.string()),
 });

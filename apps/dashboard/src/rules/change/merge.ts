@@ -42,12 +42,14 @@ export function mergeRule(base: Rule, mine: Rule, theirs: Rule): Rule {
   return mine.kind === theirs.kind ? mergeFields(base, mine, theirs) : mine;
 }
 
-/** Applies my changes to `base` on top of theirs. A conflict is the name of a rule. */
+/** Applies my changes to `base` on top of theirs. A conflict is the name of a rule, or the SLA. */
 export function mergePolicies(base: Policy, mine: Policy, theirs: Policy): Merge<Policy> {
   const { merged, conflicts } = mergeMaps(
     [base, mine, theirs].map(({ rules = [] }) => new Map(rules.map((rule) => [rule.name, rule]))),
     mergeRule,
   );
+  const slas = [base, mine, theirs].map(({ sla }) => new Map([['the SLA', sla]]));
+  conflicts.push(...mergeMaps(slas).conflicts);
   return { merged: { ...mergeFields(base, mine, theirs), rules: [...merged.values()] }, conflicts };
 }
 

@@ -5,6 +5,7 @@ import { useMemo, type ReactElement, type ReactNode } from 'react';
 import { describeFeature } from '../../degradation/describe';
 import { Effects } from '../../degradation/effects';
 import { usePaged } from '../../layout/paged';
+import { DeclarationWords } from '../../sla/declaration-words';
 import { describeRule } from '../describe-rule';
 import { inFieldOrder } from '../form/draft';
 import { ModeBadge } from '../mode-badge';
@@ -47,6 +48,10 @@ function itemOf(
     const value = new Map(Object.entries(policy.features ?? {})).get(name);
     if (value === undefined) return undefined;
     return { value: { [name]: value }, words: `At level 0 it is ${describeFeature(value)}.` };
+  }
+  if (section === 'sla') {
+    const { sla, rules } = policy;
+    return sla && { value: sla, words: <DeclarationWords sla={sla} own={rules} /> };
   }
   if (section === 'presets') {
     const preset = policy.presets?.find((one) => one.name === name);
@@ -107,7 +112,9 @@ function ItemDiff({ change, before, after }: ItemDiffProps): ReactElement {
 export function PolicyDiff({ before, after }: { before: Policy; after: Policy }): ReactElement {
   const changes = useMemo(() => diffPolicies(before, after), [before, after]);
   const { rows, pager } = usePaged(changes, 10);
-  const [oldRest, newRest] = [before, after].map(({ rules, features, presets, ...rest }) => rest);
+  const [oldRest, newRest] = [before, after].map(
+    ({ sla, rules, features, presets, ...rest }) => rest,
+  );
   const has = (kind: PolicyChange['change']): boolean =>
     changes.some(({ section, change }) => section === 'rules' && change === kind);
   return (
