@@ -23,6 +23,17 @@ Exit codes:
   2  the token is unknown, too weak or for another scope
   3  the server is unreachable or failing`;
 
+const SLA_CHECK_SETTINGS = `
+Environment:
+  SPILLWAY_URL    the server's address
+  SPILLWAY_TOKEN  a token with the viewer role
+
+Exit codes:
+  0  every service has declared an SLA
+  1  some have not, or the environment has no services
+  2  the token is unknown, too weak or for another scope
+  3  the server is unreachable or failing`;
+
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
@@ -87,6 +98,17 @@ export function createProgram(): Command {
     .action(async (services, options) =>
       (await import('./degradation/commands')).recover(services, options),
     );
+
+  program
+    .command('sla')
+    .description('work with SLAs')
+    .command('check')
+    .description('fail if a service has declared no SLA')
+    .argument('[services...]', 'the services to check (default: all that the token reaches)')
+    .option('--environment <name>', 'environment of the services', parseText, 'default')
+    .option('--json', 'print one JSON object')
+    .addHelpText('after', SLA_CHECK_SETTINGS)
+    .action(async (services, options) => (await import('./sla/check')).check(services, options));
 
   return program;
 }

@@ -4,6 +4,13 @@ import type { Policy } from '@spillway/contracts';
 export const shopPolicy: Policy = {
   version: 1,
   service: 'shop',
+  sla: {
+    template: 'core',
+    dailyQps: 80,
+    peakQps: 200,
+    // Reports are slow by nature, and the cart has a bug.
+    overrides: { p99: '1500ms', availability: '99%' },
+  },
   rules: [
     {
       name: 'catalog',
