@@ -2,6 +2,7 @@ import {
   LIMITS,
   type Direction,
   type FeatureValue,
+  type Group,
   type Policy,
   type Preset,
   type TrafficReport,
@@ -19,6 +20,7 @@ import type {
   Revocable,
 } from './decision';
 import { Features } from './degradation/features';
+import { Experiments } from './experiments/experiments';
 import { Run, runGuarded, type Guarded } from './guard/guard';
 import { resolveLayers, type Layers } from './layers';
 import type { Route } from './match/match-index';
@@ -68,6 +70,7 @@ export class Engine {
   readonly recorder: Recorder | undefined;
   readonly refusals = new RefusalLedger(this);
   private readonly refusalLog: boolean;
+  readonly experiments: Experiments = new Experiments(this);
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
@@ -110,6 +113,7 @@ export class Engine {
     this.keySecret = content.keySecret ?? this.keySecret;
     const nowMs = this.serverNowMs();
     const resolved = resolveLayers(content, nowMs);
+    this.experiments.apply(resolved.policy, resolved.experiments);
     this.gates.apply(resolved);
     this.recorder?.follow(resolved.rules);
     if (content.revision !== undefined) this.refusals.setRevision(content.revision);
@@ -172,7 +176,9 @@ export class Engine {
       const usual = options?.cost === undefined && options?.direction === undefined;
       const alone = usual && (!plan.index || plan.index.misses(options?.attributes));
       const call =
-        alone && !this.recording ? plan.soleBreaker?.enterPlain(resource, plan) : undefined;
+        alone && !this.recording
+          ? plan.soleBreaker?.enterPlain(resource, plan, options?.attributes)
+          : undefined;
       return call ? new Run(call, options).start(work) : this.guardFully(resource, work, options);
     } catch (error) {
       return Promise.reject(error);
@@ -180,13 +186,24 @@ export class Engine {
   }
 
   /** A feature's value for a request at the current level; undefined when the policy has none. */
-  feature(name: string, attributes?: Attributes): FeatureValue | undefined {
-    this.features ??= new Features(this.policy, this.presets);
-    const resource = String(attributes?.resource ?? '');
-    return this.features.valueOf(
-      name,
-      new Request(resource, 'inbound', attributes, undefined, this),
+  feature(name: string, subject?: Attributes | Permit): FeatureValue | undefined {
+    this.features ??= new Features(this.policy, this.presets, this.experiments.running.values());
+    return this.features.valueOf(name, this.requestOf(subject));
+  }
+
+  group(experiment: string, subject?: Attributes | Permit): Group {
+    return this.experiments.groupOf(experiment, this.requestOf(subject));
+  }
+
+  /** The running experiments that a request takes part in. It spends nothing. */
+  groups(resource: string, attributes?: Attributes): Record<string, Group> {
+    return Object.fromEntries(
+      this.experiments.groupsOf(this.requestOf({ ...attributes, resource })),
     );
+  }
+
+  baggage(subject?: Attributes | Permit, header?: string | null): string | undefined {
+    return this.experiments.baggageOf(this.requestOf(subject), header);
   }
 
   /** What happened since the last call. */
@@ -194,12 +211,14 @@ export class Engine {
     const { rules, breakers } = this.gates.drain();
     breakers.sort((a, b) => Number(a.state === 'closed') - Number(b.state === 'closed'));
     this.lastResource = undefined;
+    const groups = this.experiments.drain();
     const trace = this.recorder?.drain();
     const refusals = this.refusals.drain();
     return {
       resources: this.plans.drain(),
       rules,
       breakers: breakers.slice(0, LIMITS.resources),
+      ...(groups && { groups }),
       ...(trace && { trace }),
       ...(refusals && this.refusalLog && { refusals }),
     };
@@ -212,6 +231,12 @@ export class Engine {
     this.shared = undefined;
     this.apply(this.content);
     this.turningPoint.cancel();
+  }
+
+  private requestOf(subject: Attributes | Permit | undefined): Request {
+    if (subject instanceof Request) return subject;
+    const attributes = subject as Attributes | undefined;
+    return new Request(String(attributes?.resource ?? ''), 'inbound', attributes, undefined, this);
   }
 
   private planFor(resource: string): Plan {

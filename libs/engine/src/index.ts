@@ -4,6 +4,7 @@ export type { Counter, SharedCounters, SharedCounterSpec } from './counter';
 export { Quota, Reading } from './counter';
 export * from './decision';
 export { Engine, type EngineContent, type EngineOptions } from './engine';
+export { countersFor, type NamedCounter, type RuleCounters } from './experiments/group-counters';
 export { RefusedError, TimeoutError } from './guard/errors';
 export { resolveLayers, type Layers, type Resolved } from './layers';
 export { publicKeyFor, quotaFor, selectorOf } from './limit/lookup';

@@ -9,12 +9,14 @@ import {
   withSchedules,
   withTrialOnTop,
   type BreakerHold,
+  type Experiment,
   type LiveState,
   type Match,
   type Policy,
   type Preset,
   type Rule,
 } from '@spillway/contracts';
+import type { Assigner } from './experiments/assigner';
 
 /** Everything that the layers are made from. */
 export interface Layers {
@@ -32,6 +34,15 @@ export interface Variants<R extends Rule = Rule> {
   readonly excepts: readonly (Match | Match[])[];
   /** Bit `i` of the index is set for a request that `excepts[i]` spares. */
   readonly rules: readonly R[];
+  /** With one, `rules` holds those versions three times: outside its experiment, and for each group. */
+  readonly assigner?: Assigner;
+}
+
+/** A rule as it holds for an experiment's treatment group. */
+export interface Treatment {
+  readonly experiment: Experiment;
+  readonly rule: Rule;
+  readonly variants: Variants | undefined;
 }
 
 /** What is in force at one moment. */
@@ -41,6 +52,10 @@ export interface Resolved {
   /** As they hold for a request that no preset spares. */
   readonly rules: readonly Rule[];
   readonly variants: ReadonlyMap<string, Variants>;
+  /** Those that are neither paused nor halted. */
+  readonly experiments: readonly Experiment[];
+  /** By the name of the rule. */
+  readonly treatments: ReadonlyMap<string, Treatment>;
   /** Lowest first. The last is the one that was activated. */
   readonly presets: readonly Preset[];
   /** When that one ends, on the server's clock. */
@@ -76,6 +91,21 @@ function variantsOf(rule: Rule, presets: readonly Preset[], shadow: boolean): [s
   return [[rule.name, { excepts: sparing.map((preset) => preset.except!), rules }]];
 }
 
+function treatmentsOf(
+  experiment: Experiment,
+  stated: readonly Rule[],
+  presets: readonly Preset[],
+  shadow: boolean,
+): [string, Treatment][] {
+  return stated
+    .filter((rule) => patchFor(rule, experiment.rules))
+    .map((control) => {
+      const rule = patched(control, experiment.rules);
+      const variants = variantsOf(rule, presets, shadow)[0]?.[1];
+      return [rule.name, { experiment, rule: withPresets(rule, presets, shadow), variants }];
+    });
+}
+
 function holdsOf(newestFirst: readonly LiveState[]): ActiveHold[] {
   return newestFirst
     .flatMap(({ patch: { hold }, owner, reason, expiresAtMs }) =>
@@ -86,8 +116,8 @@ function holdsOf(newestFirst: readonly LiveState[]): ActiveHold[] {
 
 /**
  * The one place where the layers meet, in this order: the SLA's rules, the policy's rules, schedules,
- * a trial, presets by rising level, the shadow switch, and operators' holds. Live state that has
- * expired is left out.
+ * a trial, experiments, presets by rising level, the shadow switch, and operators' holds. Live state
+ * that has expired is left out.
  */
 export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs: number): Resolved {
   const active = live
@@ -106,6 +136,8 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
   const presets = presetsUpTo(policy.presets, degradation?.patch.degradation?.level ?? 0);
   const shadow = active.some(({ patch }) => patch.shadow);
   const stated = policy.rules ?? [];
+  const stopped = new Set(active.map(({ patch }) => patch.experiment?.name));
+  const experiments = (policy.experiments ?? []).filter(({ name }) => !stopped.has(name));
   return {
     policy,
     rules:
@@ -115,6 +147,8 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
     variants: new Map(
       presets.length > 0 ? stated.flatMap((rule) => variantsOf(rule, presets, shadow)) : [],
     ),
+    experiments,
+    treatments: new Map(experiments.flatMap((one) => treatmentsOf(one, stated, presets, shadow))),
     presets,
     degradedUntilMs: degradation?.expiresAtMs,
     holds: holdsOf(active),

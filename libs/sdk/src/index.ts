@@ -2,6 +2,7 @@ export {
   PolicyError,
   type FeatureValue,
   type FieldIssue,
+  type Group,
   type Policy,
   type Rule,
   type SkippedRule,

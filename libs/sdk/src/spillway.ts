@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { validatePolicy, type FeatureValue, type Policy } from '@spillway/contracts';
+import { validatePolicy, type FeatureValue, type Group, type Policy } from '@spillway/contracts';
 import {
   Engine,
   type Attributes,
@@ -105,8 +105,21 @@ export class Spillway {
   }
 
   /** A feature's value for a request at the current level; undefined when the policy has none. */
-  feature(name: string, attributes?: Attributes): FeatureValue | undefined {
-    return this.#engine.feature(name, attributes);
+  feature(name: string, request?: Attributes | Permit): FeatureValue | undefined {
+    return this.#engine.feature(name, request);
+  }
+
+  /** A request's group. `control` also when it takes no part, or the experiment is not running. */
+  group(experiment: string, request?: Attributes | Permit): Group {
+    return this.#engine.group(experiment, request);
+  }
+
+  /**
+   * The W3C `baggage` header that carries a request's groups downstream; undefined when it would be
+   * empty. It keeps the other members of `header`, or without that argument those of the request's.
+   */
+  baggage(request?: Attributes | Permit, header?: string | null): string | undefined {
+    return this.#engine.baggage(request, header);
   }
 
   /** Replaces a standalone policy and keeps all state. After a `PolicyError` nothing has changed. */

@@ -1,17 +1,30 @@
 import { NotFoundException, UnprocessableEntityException } from '@nestjs/common';
-import { ruleIdentity, canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
+import { canonicalAttribute, RULE_DEFAULTS } from '@spillway/contracts';
 import type { CounterRequest, KeySelector, LimitRule } from '@spillway/contracts';
-import { publicKeyFor, quotaFor, resolveLayers } from '@spillway/engine';
+import {
+  countersFor,
+  publicKeyFor,
+  quotaFor,
+  resolveLayers,
+  type NamedCounter,
+  type RuleCounters,
+} from '@spillway/engine';
 import type { ServiceState } from '../services/service-store';
 
 export type KeyTarget = Omit<Extract<CounterRequest, { op: 'peek' }>, 'op'>;
 
-/** The counter, key and limit that an instance would use for what an operator named. */
-export function keyTarget(
+/** One counter, unless an experiment gives the rule's groups their own as well. */
+export interface KeyTargets extends Pick<RuleCounters, 'taking'> {
+  met: KeyTarget[];
+  others: KeyTarget[];
+}
+
+/** The counters, key and limits that an instance would use for what an operator named. */
+export function keyTargets(
   state: ServiceState | null,
   name: string,
   selector: KeySelector,
-): KeyTarget {
+): KeyTargets {
   const rule = clusterRule(state, name);
   const by = (rule.by ?? []).map(canonicalAttribute);
   const given = Object.entries(selector.attributes ?? {});
@@ -23,15 +36,20 @@ export function keyTarget(
   // The key of one attribute is its value, which an override may name.
   else if (by.length === 1) attributes[by[0]!] ??= selector.key;
 
-  const { limit, perMs, capacity } = quotaFor(rule, attributes);
-  return {
-    counter: ruleIdentity(rule),
-    key: selector.key || publicKeyFor(rule, attributes, state!.keySecret),
-    algorithm: rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : 'concurrency',
-    limit,
-    perMs,
-    capacity,
+  const layers = { policy: state!.runnable ?? {}, live: state!.live };
+  const { taking, met, others } = countersFor(rule, layers, Date.now(), attributes, selector.group);
+  if (selector.group && !taking) {
+    throw new UnprocessableEntityException(
+      `No running experiment changes "${name}", so it has no groups.`,
+    );
+  }
+  const key = selector.key || publicKeyFor(rule, attributes, state!.keySecret);
+  const algorithm = rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : rule.kind;
+  const targetOf = (counter: NamedCounter): KeyTarget => {
+    const { limit, perMs, capacity } = quotaFor(counter.rule, attributes);
+    return { counter: counter.identity, key, algorithm, limit, perMs, capacity };
   };
+  return { taking, met: met.map(targetOf), others: others.map(targetOf) };
 }
 
 function clusterRule(state: ServiceState | null, name: string): LimitRule {

@@ -5,7 +5,7 @@ import { Audit } from '../audit/audit';
 import { Database } from '../database/database';
 import { ServiceStore } from '../services/service-store';
 import { Counters } from './counters';
-import { keyTarget, type KeyTarget } from './key-target';
+import { keyTargets, type KeyTarget, type KeyTargets } from './key-target';
 
 /** An operator's view of one key of a fleet-wide rule. */
 @Injectable()
@@ -18,8 +18,7 @@ export class Keys {
   ) {}
 
   async lookup(ref: ServiceRef, rule: string, selector: KeySelector): Promise<KeyStatus> {
-    const target = keyTarget(await this.services.read(ref), rule, selector);
-    return statusOf(target, await this.run(ref, 'peek', target));
+    return this.run(ref, 'peek', keyTargets(await this.services.read(ref), rule, selector));
   }
 
   /** The audit entry is written first, and stands only if the store took the reset. */
@@ -29,23 +28,29 @@ export class Keys {
     selector: KeySelector,
     actor: string,
   ): Promise<KeyStatus> {
-    const target = keyTarget(await this.services.read(ref), rule, selector);
-    const summary = `Reset ${target.key ? `key ${JSON.stringify(target.key)}` : 'the counter'} of ${rule}`;
+    const targets = keyTargets(await this.services.read(ref), rule, selector);
+    const { key } = targets.met[0]!;
+    const summary = `Reset ${key ? `key ${JSON.stringify(key)}` : 'the counter'} of ${rule}`;
     return this.database.$transaction(async (tx) => {
       await this.audit.record(tx, { ...ref, actor, action: 'key.reset', summary });
-      return statusOf(target, await this.run(ref, 'reset', target));
+      return this.run(ref, 'reset', targets);
     });
   }
 
+  /** A reset covers both groups, which spend from one whole. The answer is the tightest counter's. */
   private async run(
     ref: ServiceRef,
     op: 'peek' | 'reset',
-    target: KeyTarget,
-  ): Promise<CounterAnswer> {
+    { taking, met, others }: KeyTargets,
+  ): Promise<KeyStatus> {
+    const requests = [...met, ...(op === 'reset' ? others : [])].map((one) => ({ op, ...one }));
     const store = this.counters.storeOf(ref);
-    const [reply] = await store.exchange([{ op, ...target }]).catch(() => []);
-    if (!reply) throw new ServiceUnavailableException('The counter store does not answer.');
-    return reply;
+    const replies = await store.exchange(requests).catch(() => [null]);
+    if (replies.includes(null)) {
+      throw new ServiceUnavailableException('The counter store does not answer.');
+    }
+    const statuses = met.map((target, index) => statusOf(target, replies[index]!));
+    return { ...statuses.sort((a, b) => a.remaining - b.remaining)[0]!, ...taking };
   }
 }
 

@@ -1,12 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { serviceId, type Metrics, type RuleMetrics, type ServiceRef } from '@spillway/contracts';
+import {
+  GROUPS,
+  serviceId,
+  type Direction,
+  type Group,
+  type Metrics,
+  type RuleMetrics,
+  type ServiceRef,
+} from '@spillway/contracts';
 import { Rollups, type Span } from './archive/rollups';
 import { Ingest } from './ingest';
 import { spanCells, sumCells, type Cell } from './series/cell';
 import { fromText } from './series/cell-text';
 import { Groups } from './series/groups';
 import { Seconds } from './series/seconds';
-import { seriesName, TOTAL } from './series/series-name';
+import { groupName, seriesName, TOTAL } from './series/series-name';
 import {
   floorTo,
   HOUR_MS,
@@ -23,10 +31,15 @@ import { totalsOf } from './totals';
 const FROM_MEMORY_MS = 10 * MINUTE_MS;
 const TOP_KEYS = 20;
 
-interface Frame {
+export interface Frame {
   fromMs: number;
   toMs: number;
   stepMs: number;
+}
+
+export interface GroupHistory extends Record<Group, Span[]> {
+  frame: Frame;
+  direction: Direction;
 }
 
 /** Answers what happened over a range, from memory and, beyond 15 minutes, from Postgres. */
@@ -66,6 +79,42 @@ export class History {
         .blamed.slice(0, TOP_KEYS)
         .map(([key, refused]) => ({ key, refused })),
     };
+  }
+
+  /**
+   * An experiment's groups, in one direction so that a nested call never counts twice. Unless one is
+   * given, that is inbound, or outbound when the range has no inbound call.
+   */
+  async groups(
+    ref: ServiceRef,
+    experiment: string,
+    rangeMs: number,
+    given?: Direction,
+  ): Promise<GroupHistory> {
+    const direction = given ?? 'inbound';
+    const [control, treatment] = await Promise.all(
+      GROUPS.map((group) => {
+        const series = seriesName('group', groupName(experiment, group, direction));
+        return this.read(serviceId(ref), [series], rangeMs);
+      }),
+    );
+    const { frame } = control!;
+    const history = { frame, direction, control: control!.spans, treatment: treatment!.spans };
+    if (given || hasCalls(history)) return history;
+    const outbound = await this.groups(ref, experiment, rangeMs, 'outbound');
+    return hasCalls(outbound) ? outbound : history;
+  }
+
+  /** A group's counts by cohort, in each cell's `latency`. Only the last 15 minutes have them. */
+  cohorts(
+    ref: ServiceRef,
+    experiment: string,
+    group: Group,
+    direction: Direction,
+    fromMs: number,
+  ): Span[] {
+    const series = seriesName('cohorts', groupName(experiment, group, direction));
+    return this.fromMemory(serviceId(ref), [series], fromMs);
   }
 
   /** The spans run past the frame's end, up to the newest report. */
@@ -120,11 +169,15 @@ function stepFor(rangeMs: number): number {
   return rangeMs <= MINUTES_KEPT_MS ? 5 * MINUTE_MS : HOUR_MS;
 }
 
-function merged(spans: readonly Span[]): Cell {
+function hasCalls(history: GroupHistory): boolean {
+  return GROUPS.some((group) => history[group].some(({ cells }) => cells.length > 0));
+}
+
+export function merged(spans: readonly Span[]): Cell {
   return spanCells(spans.flatMap((span) => span.cells));
 }
 
-function toPoints<T>(
+export function toPoints<T>(
   { toMs, stepMs }: Frame,
   spans: readonly Span[],
   describe: (cell: Cell) => T,

@@ -5,7 +5,7 @@ import { emptyCell, GAUGES, sumCells, type Cell } from './series/cell';
 import { toText } from './series/cell-text';
 import type { Groups } from './series/groups';
 import type { Seconds } from './series/seconds';
-import { parseSeriesName, TOTAL, type SeriesKind } from './series/series-name';
+import { groupName, parseSeriesName, TOTAL, type SeriesKind } from './series/series-name';
 
 export interface Arrival extends Placement {
   service: string;
@@ -25,6 +25,11 @@ export function mergeReports(arrivals: readonly Arrival[], seconds: Seconds): Ba
     };
     for (const seen of report.resources) add(seen.direction, seen.resource, resourceCell(seen));
     for (const seen of report.rules) add('rule', seen.rule, ruleCell(seen));
+    for (const seen of report.groups ?? []) {
+      const name = groupName(seen.experiment, seen.group, seen.direction);
+      add('group', name, resourceCell({ ...seen, inFlight: 0 }));
+      add('cohorts', name, { ...emptyCell(), latency: seen.cohorts });
+    }
   }
   return {
     slices: builder.build(withTotal),
@@ -44,7 +49,7 @@ function withTotal(parts: Groups<string, Cell>): Slice['cells'] {
   return cells;
 }
 
-function resourceCell(report: ResourceReport): Cell {
+function resourceCell(report: Omit<ResourceReport, 'resource'>): Cell {
   const cell = emptyCell();
   cell.admitted = report.admitted;
   cell.refused = report.refused;

@@ -41,6 +41,6 @@ import { Upkeep } from './upkeep';
     Tallies,
     Upkeep,
   ],
-  exports: [Tallies, Ingest, Presence, Seconds],
+  exports: [History, Tallies, Ingest, Presence, Seconds],
 })
 export class MetricsModule {}

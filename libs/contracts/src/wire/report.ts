@@ -43,8 +43,8 @@ export type ResourceReport = z.infer<typeof resourceReportSchema>;
 
 /** The calls of one group of an experiment, on all resources together. */
 export const groupReportSchema = resourceReportSchema
-  .omit({ resource: true })
-  .extend({ experiment: name, group: groupSchema });
+  .omit({ resource: true, inFlight: true })
+  .extend({ experiment: name, group: groupSchema, cohorts: resourceReportSchema.shape.latency });
 export type GroupReport = z.infer<typeof groupReportSchema>;
 
 export const ruleReportSchema = z.object({
@@ -70,8 +70,6 @@ export type RuleReport = z.infer<typeof ruleReportSchema>;
 export const breakerReportSchema = z.object({
   rule: name,
   resource: name,
-  /** Set for the breakers that an experiment's treatment group has to itself. */
-  experiment: name.optional(),
   state: z.enum(['closed', 'open', 'half-open']),
   /** True when an operator's hold decides the state. */
   held: z.boolean(),

@@ -1,6 +1,7 @@
 import { durationMs, type BreakerReport, type BreakerRule } from '@spillway/contracts';
 import type { Clock } from '../clock';
 import type { Outcome } from '../decision';
+import type { GroupMark } from '../experiments/group-gates';
 import { Deadlines } from '../guard/deadlines';
 import type { ActiveHold, Variants } from '../layers';
 import type { Call } from '../pipeline/call';
@@ -38,6 +39,8 @@ class Passage implements Reservation {
 export class BreakerGate extends Gate<BreakerRule> {
   readonly needsEnd = true;
   holds: readonly ActiveHold[] = [];
+  /** For a treatment group's gate: the rule's own, whose state each new breaker starts from. */
+  origin: BreakerGate | undefined = undefined;
   private settings!: BreakerSettings;
   /** For each version of the rule. */
   private deadlines: (Deadlines | undefined)[] = [];
@@ -47,8 +50,9 @@ export class BreakerGate extends Gate<BreakerRule> {
   constructor(
     rule: BreakerRule,
     private readonly host: { readonly clock: Clock; serverNowMs(): number },
+    group?: GroupMark,
   ) {
-    super(rule);
+    super(rule, group);
   }
 
   override update(rule: BreakerRule, variants?: Variants<BreakerRule>): void {
@@ -111,7 +115,9 @@ export class BreakerGate extends Gate<BreakerRule> {
       }
       if (state.name === 'closed') return { ...report, state: state.name, held: false };
       const nextProbeInMs = Math.ceil(breaker.nextProbeInMs(nowMs));
-      return { ...report, state: state.name, held: false, cause: state.cause, nextProbeInMs };
+      const cause =
+        (this.group ? `In the treatment of ${this.group.experiment}: ` : '') + state.cause;
+      return { ...report, state: state.name, held: false, cause, nextProbeInMs };
     });
   }
 
@@ -124,7 +130,9 @@ export class BreakerGate extends Gate<BreakerRule> {
   }
 
   private find(resource: string): Breaker {
-    this.latest = this.breakers.get(resource) ?? new Breaker(resource, this.settings);
+    this.latest =
+      this.breakers.get(resource) ??
+      new Breaker(resource, this.settings, this.origin?.breakers.get(resource));
     this.breakers.set(resource, this.latest);
     return this.latest;
   }

@@ -31,8 +31,12 @@ export class Breaker {
   constructor(
     readonly resource: string,
     public settings: BreakerSettings,
+    origin?: Breaker,
   ) {
     this.window = new OutcomeWindow(settings.windowMs);
+    const state = origin?.state;
+    if (state?.name === 'open') this.state = { ...state };
+    if (state?.name === 'half-open') this.state = { ...state, running: [], passed: 0 };
   }
 
   /** The state under which the call may run, to hand to `record`; undefined when it may not. */

@@ -1,5 +1,7 @@
 import type { Clock } from '../clock';
 import type { Outcome } from '../decision';
+import type { GroupStats } from '../experiments/group-stats';
+import type { Place } from '../experiments/place';
 import type { Deadlines } from '../guard/deadlines';
 import { countEnd, type Running } from '../pipeline/running';
 import type { ResourceStats } from '../stats/resource-stats';
@@ -10,6 +12,7 @@ export class PlainCall implements Running {
   readonly nowMs: number;
   /** Undefined once its outcome is recorded. */
   private state: BreakerState | undefined;
+  private enrolled: { stats: GroupStats; place: Place } | undefined = undefined;
 
   constructor(
     readonly resource: string,
@@ -24,6 +27,12 @@ export class PlainCall implements Running {
     stats.inFlight++;
   }
 
+  /** Also counts the call in a group of an experiment. */
+  enrol(stats: GroupStats, place: Place): void {
+    stats.admit(place, 1);
+    this.enrolled = { stats, place };
+  }
+
   conclude(outcome: Outcome, nowMs: number): void {
     const { state } = this;
     if (state === undefined) return;
@@ -31,6 +40,7 @@ export class PlainCall implements Running {
     const durationMs = nowMs - this.nowMs;
     const final = countEnd(this.stats, this.deadlines, outcome, durationMs);
     this.breaker.record(state, this.nowMs, final, durationMs, nowMs);
+    this.enrolled?.stats.end(this.enrolled.place, final, durationMs);
   }
 
   /** `guard` calls it exactly once. */

@@ -1,4 +1,6 @@
 import type { Feature, FeatureValue, Policy, Preset } from '@spillway/contracts';
+import type { Assigner } from '../experiments/assigner';
+import { sideOf, TREATMENT } from '../experiments/place';
 import { compileMatch, compileMatches, type Matcher } from '../match/compile-match';
 import { append } from '../match/match-index';
 import type { Request } from '../match/request';
@@ -8,13 +10,17 @@ interface Case {
   readonly value: FeatureValue;
 }
 
-/** Feature values at one level: the highest preset that sets one and does not spare the request wins. */
+/** The highest preset that sets a value and does not spare the request wins; then a treatment does. */
 export class Features {
   private readonly cases = new Map<string, Case[]>();
 
-  constructor(policy: Policy, presets: readonly Preset[]) {
+  constructor(policy: Policy, presets: readonly Preset[], assigners: Iterable<Assigner>) {
     for (const { features, except } of presets.toReversed())
       this.add(features, compileMatches(except));
+    for (const assigner of assigners) {
+      const untreated: Matcher = (request) => sideOf(assigner.placeOf(request)) !== TREATMENT;
+      this.add(assigner.experiment.features, untreated);
+    }
     this.add(policy.features, () => false);
   }
 

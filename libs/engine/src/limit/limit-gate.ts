@@ -1,6 +1,7 @@
 import { durationMs, RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
 import { Reading, type Counter, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
+import type { GroupMark } from '../experiments/group-gates';
 import type { Variants } from '../layers';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
@@ -18,6 +19,10 @@ import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 /** How often a queue asks the store for a slot, since one freed elsewhere sends no word. */
 const SHARED_POLL_MS = 25;
 
+function isPlain({ queue, overrides, mode, limit }: LimitRule): boolean {
+  return !queue && !overrides && mode !== 'shadow' && limit > 0;
+}
+
 /** A rate or concurrency rule: they differ only in their counter, and in when units come back. */
 export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   readonly needsEnd: boolean;
@@ -32,7 +37,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   keys!: KeyMaker;
   /** For each version of the rule. */
   private quotas: Quotas[] = [];
-  private readonly counter: Counter;
+  readonly counter: Counter;
   private readonly queue: WaitQueue;
   private readonly topKeys = new TopKeys();
   private withoutStore = 0;
@@ -41,9 +46,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   constructor(
     rule: LimitRule,
-    private readonly host: CounterHost,
+    readonly host: CounterHost,
+    group?: GroupMark,
   ) {
-    super(rule);
+    super(rule, group);
     this.needsEnd = rule.kind === 'concurrency';
     this.shared = isShared(rule, host);
     this.drains = rule.kind === 'rate' && !rule.algorithm?.endsWith('window');
@@ -58,8 +64,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.quotas = this.versions.map((version) => new Quotas(version));
     const { by } = this.keys;
     const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
-    const extras = this.matches ?? rule.queue ?? rule.overrides;
-    this.plain = simpleKey && !extras && rule.mode !== 'shadow' && rule.limit > 0;
+    this.plain = simpleKey && !this.matches && this.versions.every(isPlain);
     this.plainBy = by[0];
     if (this.versions.every(({ mode = 'enforce' }) => mode !== 'enforce'))
       this.queue.finishAll('lifted');
@@ -71,11 +76,27 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     attributes: Attributes | undefined,
     plan: Plan,
   ): Decision | Promise<Decision> | undefined {
-    const key = this.plainBy === undefined ? '' : attributes?.[this.plainBy];
-    if (typeof key !== 'string' || (this.plainBy !== undefined && !isPlainKey(key)))
-      return undefined;
+    const key = this.plainKey(attributes);
+    return key === undefined ? undefined : this.checkKey(key, this.plainQuota(0), plan, attributes);
+  }
+
+  plainKey(attributes: Attributes | undefined): string | undefined {
+    if (this.plainBy === undefined) return '';
+    const key = attributes?.[this.plainBy];
+    return typeof key === 'string' && isPlainKey(key) ? key : undefined;
+  }
+
+  plainQuota(version: number): Quota {
+    return this.quotas[version]!.base;
+  }
+
+  checkKey(
+    key: string,
+    quota: Quota,
+    plan: Plan,
+    attributes: Attributes | undefined,
+  ): Decision | Promise<Decision> {
     const { reading } = this;
-    const quota = this.quotas[0]!.base;
     const verdict = this.takeOne(key, quota, reading);
     if (verdict === true || verdict === false)
       return this.decision(verdict, key, quota, reading, plan, attributes);
@@ -167,7 +188,9 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   private costOf(call: Call): number {
-    return this.needsEnd ? 1 : (call.options?.cost ?? 1);
+    const cost = this.needsEnd ? 1 : (call.options?.cost ?? 1);
+    // A cost that the rule allows must not be shut out by a group's small part. The whole is charged in full.
+    return cost > 1 && this.group ? Math.min(cost, this.quotaOf(call).capacity) : cost;
   }
 
   private canEverPass(call: Call, quota: Quota): boolean {
@@ -250,7 +273,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     );
   }
 
-  private decision(
+  decision(
     allowed: boolean,
     key: string,
     quota: Quota,

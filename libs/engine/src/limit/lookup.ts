@@ -8,10 +8,11 @@ import { Quotas } from './quotas';
 
 // How a server finds the key and quota that an instance would use.
 
-function requestWith(attributes: Attributes): Request {
-  const surroundings = { labels: {}, ipv6Prefix: DEFAULT_IPV6_PREFIX };
+export const SERVER_SURROUNDINGS = { labels: {}, ipv6Prefix: DEFAULT_IPV6_PREFIX };
+
+export function requestWith(attributes: Attributes): Request {
   const resource = String(attributes.resource ?? '');
-  return new Request(resource, 'inbound', attributes, undefined, surroundings);
+  return new Request(resource, 'inbound', attributes, undefined, SERVER_SURROUNDINGS);
 }
 
 /** Whether a rule's `match` and `except` select a request. `resource` is one of its attributes. */

@@ -1,5 +1,8 @@
 import { ruleIdentity, splitHttpResource, type Rule, type RuleReport } from '@spillway/contracts';
 import type { Outcome } from '../decision';
+import type { Assigner } from '../experiments/assigner';
+import type { GroupMark } from '../experiments/group-gates';
+import { sideOf } from '../experiments/place';
 import type { Variants } from '../layers';
 import { compileMatch, compileMatches, textValues, type Matcher } from '../match/compile-match';
 import { areLiterals, routesOf, type Route } from '../match/match-index';
@@ -34,12 +37,16 @@ export abstract class Gate<R extends Rule = Rule> {
   /** The rule as it holds for each set of presets that can spare a request. Mostly just one. */
   versions: readonly R[] = [];
   private spared: readonly Matcher[] = [];
+  /** That of the experiment that changes the rule. */
+  assigner: Assigner | undefined = undefined;
   /** Resources that it is confined to by name. That part of `match` needs no test for them. */
   resources: readonly string[] | undefined = undefined;
   routes: readonly Route[] = [];
   meetsProbes = false;
   /** The rest of `match`, with `except`; undefined when that holds for every request. */
   matches: Matcher | undefined = undefined;
+  /** True when only an experiment can keep a request for its resources from it. */
+  forAll = false;
   passed = 0;
   protected refused = 0;
   protected shadowed = 0;
@@ -49,9 +56,12 @@ export abstract class Gate<R extends Rule = Rule> {
   /** True when it can only apply to a call that will be settled. */
   abstract readonly needsEnd: boolean;
 
-  constructor(public rule: R) {
+  constructor(
+    public rule: R,
+    readonly group?: GroupMark,
+  ) {
     this.name = rule.name;
-    this.identity = ruleIdentity(rule);
+    this.identity = group?.identity ?? ruleIdentity(rule);
   }
 
   get off(): boolean {
@@ -67,9 +77,11 @@ export abstract class Gate<R extends Rule = Rule> {
     this.rule = rule;
     this.versions = variants?.rules ?? [rule];
     this.spared = variants?.excepts.map(compileMatches) ?? [];
+    this.assigner = variants?.assigner;
+    const varies = this.spared.length > 0 || !!variants?.rules.some(({ mode }) => mode === 'off');
     // The usual edit changes a number, and then the matchers stand.
-    const matching = JSON.stringify([rule.match, rule.except, this.spared.length]);
-    if (matching !== this.matching) this.compile(rule);
+    const matching = JSON.stringify([rule.match, rule.except, this.spared.length, varies]);
+    if (matching !== this.matching) this.compile(rule, varies);
     this.matching = matching;
   }
 
@@ -96,7 +108,8 @@ export abstract class Gate<R extends Rule = Rule> {
 
   /** The request's index in `versions`. */
   protected versionOf(request: Request): number {
-    let version = 0;
+    const { assigner } = this;
+    let version = assigner ? sideOf(assigner.placeOf(request)) << this.spared.length : 0;
     for (let bit = 0; bit < this.spared.length; bit++) {
       if (this.spared[bit]!(request)) version |= 1 << bit;
     }
@@ -123,7 +136,7 @@ export abstract class Gate<R extends Rule = Rule> {
     return true;
   }
 
-  private compile(rule: R): void {
+  private compile(rule: R, varies: boolean): void {
     const { resource, ...others } = rule.match ?? {};
     const names = textValues(resource);
     const byName = areLiterals(names) && !names.some(splitHttpResource);
@@ -133,11 +146,14 @@ export abstract class Gate<R extends Rule = Rule> {
       rule.kind === 'access' || this.routes.some(({ path }) => !/[*]|\/:/.test(path));
     const match = byName ? others : (rule.match ?? {});
     const included = Object.keys(match).length > 0 ? compileMatch(match) : undefined;
-    const exclusions: Matcher[] = rule.except ? [compileMatches(rule.except)] : [];
-    if (this.spared.length > 0) exclusions.push((request) => this.ruleFor(request).mode === 'off');
+    const excluded = rule.except && compileMatches(rule.except);
+    this.forAll = !included && !excluded && this.spared.length === 0;
     this.matches =
-      exclusions.length > 0
-        ? (call) => (!included || included(call)) && !exclusions.some((excluded) => excluded(call))
+      excluded || varies
+        ? (call) =>
+            !(varies && this.ruleFor(call).mode === 'off') &&
+            (!included || included(call)) &&
+            !excluded?.(call)
         : included;
   }
 }

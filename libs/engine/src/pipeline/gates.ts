@@ -1,6 +1,10 @@
 import { presetRuleName, ruleIdentity, type Rule, type TrafficReport } from '@spillway/contracts';
 import { BreakerGate } from '../breaker/breaker-gate';
 import { PresetGate, refusesAnything } from '../degradation/preset-gate';
+import { EnrolGate } from '../experiments/enrol-gate';
+import type { Experiments } from '../experiments/experiments';
+import { drainGroupGate, foldBreakers, foldRules } from '../experiments/fold-reports';
+import { groupGates, type GateSpec } from '../experiments/group-gates';
 import type { Resolved } from '../layers';
 import { LimitGate } from '../limit/limit-gate';
 import type { CounterHost } from '../limit/make-counter';
@@ -9,12 +13,15 @@ import type { Gate } from './gate';
 import { RuleSet } from './rule-set';
 
 export interface GateHost extends CounterHost {
+  readonly experiments: Experiments;
   serverNowMs(): number;
 }
 
-function makeGate(rule: Rule, host: GateHost): Gate {
+function makeGate({ rule, group }: GateSpec, host: GateHost): Gate {
   if (rule.kind === 'access') return new AccessGate(rule);
-  return rule.kind === 'breaker' ? new BreakerGate(rule, host) : new LimitGate(rule, host);
+  return rule.kind === 'breaker'
+    ? new BreakerGate(rule, host, group)
+    : new LimitGate(rule, host, group);
 }
 
 /** The gate of every rule. It carries state from one version of the policy to the next. */
@@ -37,10 +44,11 @@ export class Gates {
   }
 
   /** The usual save edits rules where they stand, and then no other gate need be looked at. */
-  private editInPlace({ rules, presets, holds }: Resolved): boolean {
+  private editInPlace({ rules, presets, holds, experiments }: Resolved): boolean {
     const { last } = this;
     if (last?.rules.length !== rules.length || last.holds.length + holds.length > 0) return false;
     if (last.presets.length + presets.length > 0) return false;
+    if (last.experiments.length + experiments.length > 0) return false;
     // The same array may have been changed since, which comparing it with itself would not show.
     if (last.rules === rules) return false;
     for (let index = 0; index < rules.length; index++) {
@@ -54,16 +62,27 @@ export class Gates {
     return true;
   }
 
-  private rebuild({ rules, variants, presets, degradedUntilMs, holds, shadow }: Resolved): void {
+  private rebuild(resolved: Resolved): void {
+    const { rules, presets, degradedUntilMs, holds, shadow } = resolved;
     const next = new Map<string, Gate>();
-    for (const rule of rules) {
-      let gate = this.byName.get(rule.name);
-      if (gate?.rule !== rule || variants.has(rule.name)) {
-        if (!gate || gate.identity !== ruleIdentity(rule)) gate = makeGate(rule, this.host);
-        gate.update(rule, variants.get(rule.name));
+    for (const assigner of this.host.experiments.running.values()) {
+      next.set(`experiment ${assigner.name}`, new EnrolGate(assigner));
+    }
+    for (const spec of rules.flatMap((rule) => this.specsOf(rule, resolved))) {
+      const { rule, variants, group } = spec;
+      const name = group ? `${rule.name} ${group.name}` : rule.name;
+      let gate = this.byName.get(name);
+      if (gate?.rule !== rule || variants || gate.assigner) {
+        const identity = group?.identity ?? ruleIdentity(rule);
+        if (!gate || gate.identity !== identity) gate = makeGate(spec, this.host);
+        gate.update(rule, variants);
       }
-      if (gate instanceof BreakerGate) gate.holds = holds.filter((hold) => hold.rule === rule.name);
-      next.set(rule.name, gate);
+      if (gate instanceof BreakerGate) {
+        gate.holds = holds.filter((hold) => hold.rule === rule.name);
+        const treated = next.get(`${name} treatment`);
+        if (treated instanceof BreakerGate) treated.origin = gate;
+      }
+      next.set(name, gate);
     }
     const leftMs = (): number => (degradedUntilMs ? degradedUntilMs - this.host.serverNowMs() : 0);
     for (const preset of presets.filter(refusesAnything)) {
@@ -71,29 +90,39 @@ export class Gates {
       const gate = known instanceof PresetGate ? known : new PresetGate(preset);
       next.set(gate.name, gate.follow(preset, leftMs, shadow));
     }
-    for (const gate of this.byName.values()) {
-      if (next.get(gate.name) !== gate) gate.close?.(!next.has(gate.name));
+    for (const [name, gate] of this.byName) {
+      if (next.get(name) !== gate) gate.close?.(!next.has(name));
     }
     this.byName = next;
+  }
+
+  private specsOf(rule: Rule, { variants, treatments }: Resolved): GateSpec | GateSpec[] {
+    const spec = { rule, variants: variants.get(rule.name) };
+    const treatment = treatments.get(rule.name);
+    const assigner = treatment && this.host.experiments.running.get(treatment.experiment.name);
+    return assigner ? groupGates(spec, treatment, assigner) : spec;
   }
 
   drain(): Omit<TrafficReport, 'resources'> {
     const gates = [...this.byName.values()];
     const nowMs = this.host.clock.now();
-    const rules = gates.filter((gate) => !gate.idle).map((gate) => gate.drain());
+    const rules = gates
+      .filter((gate) => !gate.idle)
+      .map((gate) => (gate.group ? drainGroupGate(gate) : gate.drain()));
     const breakers = gates
       .filter((gate) => gate instanceof BreakerGate)
       .flatMap((gate) => gate.drainBreakers(nowMs));
-    return { rules, breakers };
+    if (!this.last?.treatments.size) return { rules, breakers };
+    return { rules: foldRules(rules), breakers: foldBreakers(breakers) };
   }
 
   /** Refuses waiting calls, and drops the gates whose counters are in a store. */
   close(): void {
     this.last = undefined;
-    for (const gate of this.byName.values()) {
+    for (const [name, gate] of this.byName) {
       if (!(gate instanceof LimitGate)) continue;
       gate.refuseWaiting();
-      if (gate.shared && this.byName.delete(gate.name)) gate.close(false);
+      if (gate.shared && this.byName.delete(name)) gate.close(false);
     }
   }
 }

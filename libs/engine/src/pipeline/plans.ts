@@ -6,6 +6,9 @@ import {
 } from '@spillway/contracts';
 import { BreakerGate } from '../breaker/breaker-gate';
 import type { Attributes } from '../decision';
+import { EnrolGate } from '../experiments/enrol-gate';
+import { GroupedCheck } from '../experiments/grouped-check';
+import { GroupedGuard } from '../experiments/grouped-guard';
 import { LimitGate } from '../limit/limit-gate';
 import { detach } from '../match/detach';
 import type { MatchIndex } from '../match/match-index';
@@ -20,9 +23,9 @@ const IDLE_REPORTS = 900;
 /** What the rules in force mean for one resource, worked out once. */
 export class Plan {
   /** The only rule that `check` needs, when that is a plain rate rule. */
-  sole: LimitGate | undefined = undefined;
+  sole: LimitGate | GroupedCheck | undefined = undefined;
   /** The only rule that `guard` needs, when that is a breaker for every request. */
-  soleBreaker: BreakerGate | undefined = undefined;
+  soleBreaker: BreakerGate | GroupedGuard | undefined = undefined;
   /** Undefined when no rule is found by attribute or path. */
   index: MatchIndex<Gate> | undefined = undefined;
   rules: RuleSet | undefined = undefined;
@@ -48,7 +51,16 @@ export class Plan {
     const [only] = this.gates;
     const alone = this.gates.length === 1 && only instanceof BreakerGate && !only.matches;
     this.soleBreaker = alone && selfContained ? only : undefined;
+    if (selfContained && only instanceof EnrolGate) this.shortenForGroups(resource);
     return this;
+  }
+
+  private shortenForGroups(resource: string): void {
+    const assigners = this.gates.flatMap((gate) => (gate instanceof EnrolGate ? gate.enrols : []));
+    const ruling = this.gates.slice(assigners.length);
+    const checked = ruling.filter((gate) => !gate.needsEnd);
+    this.sole = GroupedCheck.of(resource, this, checked, assigners);
+    this.soleBreaker = GroupedGuard.of(ruling, assigners);
   }
 
   /** Every gate that could match, in pipeline order. */

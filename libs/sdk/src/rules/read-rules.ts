@@ -10,6 +10,7 @@ import {
 } from '@spillway/contracts';
 import { z } from 'zod';
 import { readFeatures, readPresets } from './read-degradation';
+import { readBaggage, readExperiments } from './read-experiments';
 import { readItem } from './read-item';
 import { readSchedules } from './read-schedules';
 import { readSla } from './read-sla';
@@ -91,7 +92,9 @@ export function readRules(
   const presets = readPresets(pushed.presets, previous?.presets);
   const sla = readSla(pushed.sla, previous?.sla);
   const schedules = readSchedules(pushed.schedules, previous?.schedules);
-  skipped.unshift(...sla.skipped, ...schedules.skipped);
+  const experiments = readExperiments(pushed.experiments, previous?.experiments);
+  const baggage = readBaggage(pushed.baggage, previous?.baggage);
+  skipped.unshift(...experiments.skipped, ...baggage.skipped, ...sla.skipped, ...schedules.skipped);
   return {
     policy: {
       sla: sla.section,
@@ -99,6 +102,8 @@ export function readRules(
       features: features.section,
       presets: presets.section,
       schedules: schedules.section,
+      experiments: experiments.section,
+      baggage: baggage.section,
     },
     skipped: [...presets.skipped, ...skipped, ...features.skipped].slice(0, LIMITS.rules),
   };

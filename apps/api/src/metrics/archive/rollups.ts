@@ -4,6 +4,7 @@ import { mergeBatches, unpackBatch, type Slice } from '../series/batch';
 import { spanCells, type Cell } from '../series/cell';
 import { fromText, toText, type CellText } from '../series/cell-text';
 import { entryOf, Groups } from '../series/groups';
+import { seriesName } from '../series/series-name';
 import {
   floorTo,
   HOUR_MS,
@@ -18,6 +19,7 @@ import { StoredTallies } from './stored-tallies';
 
 /** A row that holds, in hexadecimal, one bit for each second of its step that had a report. */
 const COVERAGE = 'coverage';
+const COHORTS_PREFIX = seriesName('cohorts', '');
 
 /** A stretch of time in which instances reported, with the cells that a reader asked for. */
 export interface Span {
@@ -114,7 +116,9 @@ function byService(slices: readonly Slice[]): Map<string, Minute> {
       texts: new Groups<string, CellText>(),
     }));
     minute.secondsMs.push(secondMs);
-    for (const [series, text] of cells) minute.texts.add(series, text);
+    for (const [series, text] of cells) {
+      if (!series.startsWith(COHORTS_PREFIX)) minute.texts.add(series, text);
+    }
   }
   return services;
 }

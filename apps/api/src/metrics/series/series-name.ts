@@ -1,12 +1,18 @@
-import type { Direction } from '@spillway/contracts';
+import type { Direction, Group } from '@spillway/contracts';
 
-export type SeriesKind = Direction | 'rule';
+/** A `cohorts` cell holds a group's counts by cohort in place of a histogram. It is never rolled up. */
+export type SeriesKind = Direction | 'rule' | 'group' | 'cohorts';
 
 /** A service's inbound resources together. Every second that had a report has this series. */
 export const TOTAL = 'total';
 
 export function seriesName(kind: SeriesKind, name: string): string {
   return `${kind}:${name}`;
+}
+
+/** The name of a `group` or `cohorts` series. An experiment's name holds no slash. */
+export function groupName(experiment: string, group: Group, direction: Direction): string {
+  return `${experiment}/${group}/${direction}`;
 }
 
 /** Undoes `seriesName`. Not for `TOTAL`. */

@@ -11,6 +11,8 @@ const SECOND_OVERHEAD_BYTES = 256;
 
 /** Twice a policy's rules, since old and new ones overlap after a change. */
 const MAX_RULES = 2 * LIMITS.rules;
+/** Likewise, for two groups in two directions. */
+const MAX_GROUPS = 8 * LIMITS.experiments;
 
 interface KnownSeries {
   series: string;
@@ -30,6 +32,8 @@ export class ServiceSeconds {
     inbound: new Map(),
     outbound: new Map(),
     rule: new Map(),
+    group: new Map(),
+    cohorts: new Map(),
   };
 
   get isEmpty(): boolean {
@@ -38,9 +42,7 @@ export class ServiceSeconds {
 
   /** The series that counts `name`: its own while there is room, else the overflow's. */
   admit(kind: SeriesKind, name: string, secondMs: number): string {
-    const { inbound, outbound, rule } = this.known;
-    const hasRoom =
-      kind === 'rule' ? rule.size < MAX_RULES : inbound.size + outbound.size < LIMITS.resources;
+    const hasRoom = this.hasRoom(kind);
     return this.see(
       kind,
       hasRoom || this.known[kind].has(name) ? name : OVERFLOW_RESOURCE,
@@ -92,6 +94,14 @@ export class ServiceSeconds {
     for (const names of Object.values(this.known)) {
       for (const [name, { lastSeenMs }] of names) if (lastSeenMs < fromMs) names.delete(name);
     }
+  }
+
+  private hasRoom(kind: SeriesKind): boolean {
+    const { inbound, outbound } = this.known;
+    if (kind === 'inbound' || kind === 'outbound') {
+      return inbound.size + outbound.size < LIMITS.resources;
+    }
+    return this.known[kind].size < (kind === 'rule' ? MAX_RULES : MAX_GROUPS);
   }
 
   /** One copy of a series' name serves all of its seconds. */

@@ -1,0 +1,98 @@
+import {
+  canonicalAttribute,
+  RULE_DEFAULTS,
+  ruleIdentity,
+  shareRatio,
+  type Experiment,
+  type Group,
+  type LimitRule,
+  type Rule,
+} from '@spillway/contracts';
+import { EPSILON } from '../rate/meter';
+import { assignedBy } from './assigner';
+
+/** One version of a rule, as it holds for each group. */
+export type Pair<R extends Rule = Rule> = Readonly<Record<Group, R>>;
+
+export interface Division {
+  /** The rule's own state, which outlasts the experiment: outside it, in control, in treatment. */
+  readonly whole: readonly [Rule, Rule, Rule];
+  /** For each group that also has state of its own. */
+  readonly own: Partial<Pair>;
+}
+
+export function switchedOff<R extends Rule>(rule: R): R {
+  return { ...rule, mode: 'off' };
+}
+
+export function enforces({ mode = 'enforce' }: Rule): boolean {
+  return mode === 'enforce';
+}
+
+/** Names a group's own counter, in this process and in a store. */
+export function groupIdentity(rule: Rule, experiment: string, group: Group): string {
+  return `${ruleIdentity(rule)}|${experiment}|${group}`;
+}
+
+/** Rounded up, so that a small limit leaves each group something. The whole keeps the sum. */
+function partOf(units: number, ratio: number): number {
+  return units > 0 ? Math.max(1, Math.ceil(units * ratio - EPSILON)) : 0;
+}
+
+function burstOf(rule: LimitRule): number | undefined {
+  return rule.kind === 'rate' ? rule.burst : undefined;
+}
+
+function scaled(rule: LimitRule, ratio: number): LimitRule {
+  const { limit, queue } = rule;
+  const burst = burstOf(rule);
+  return {
+    ...rule,
+    limit: partOf(limit, ratio),
+    ...(burst && { burst: partOf(burst, ratio) }),
+    queue: queue && { ...queue, size: partOf(queue.size ?? RULE_DEFAULTS.queueSize, ratio) },
+  };
+}
+
+/** What both groups together may have: more than the control's only by the treatment's part of a rise. */
+function together({ control, treatment }: Pair<LimitRule>, ratio: number): object {
+  const raised = (before: number, after: number): number => before + partOf(after - before, ratio);
+  const [before, after] = [burstOf(control), burstOf(treatment)];
+  return {
+    limit: raised(control.limit, treatment.limit),
+    ...((before ?? after) && { burst: raised(before ?? control.limit, after ?? treatment.limit) }),
+  };
+}
+
+function divideLimit(pair: Pair<LimitRule>, experiment: Experiment): Division {
+  const { control, treatment } = pair;
+  const by = (control.by ?? []).map(canonicalAttribute);
+  const share = shareRatio(experiment.share);
+  const total = by.length === 0;
+  // A key that belongs to one group is already that group's own, and keeps its spending as it moves.
+  const keyedAlike = assignedBy(experiment).every((name) => by.includes(name));
+  if (keyedAlike || (total && (share === 0 || share === 1))) {
+    return { whole: [control, control, treatment], own: {} };
+  }
+  const sum = together(pair, total ? share : 1);
+  // A group that is not enforced must not use up what the other one is owed.
+  const within = (rule: LimitRule): Rule =>
+    enforces(rule) ? { ...rule, ...sum } : switchedOff(rule);
+  return {
+    whole: [control, within(control), within(treatment)],
+    own: total
+      ? { control: scaled(control, 1 - share), treatment: scaled(treatment, share) }
+      : pair,
+  };
+}
+
+/**
+ * How the groups share a rule. A limit's groups have their own counters within the rule's, which goes
+ * on counting both. So starting, ramping or stopping an experiment gives back no spent unit.
+ */
+export function divide(pair: Pair, experiment: Experiment): Division {
+  const { control, treatment } = pair;
+  if (control.kind === 'access') return { whole: [control, control, treatment], own: {} };
+  if (control.kind !== 'breaker') return divideLimit(pair as Pair<LimitRule>, experiment);
+  return { whole: [control, control, switchedOff(control)], own: { treatment } };
+}

@@ -1,0 +1,54 @@
+import { GROUPS, patched, ruleIdentity, type Group, type LimitRule } from '@spillway/contracts';
+import type { Attributes } from '../decision';
+import { resolveLayers, type Layers } from '../layers';
+import { requestWith, SERVER_SURROUNDINGS } from '../limit/lookup';
+import { divide, groupIdentity } from './division';
+import { Experiments } from './experiments';
+import { OUTSIDE, SIDE_OF_GROUP } from './place';
+
+export interface NamedCounter {
+  readonly identity: string;
+  /** With the limit that it holds the request to. */
+  readonly rule: LimitRule;
+}
+
+export interface RuleCounters {
+  /** Set when the request takes part in an experiment that changes the rule. */
+  readonly taking?: { experiment: string; group: Group };
+  /** Those that the request spends from, and those that only the other group does. */
+  readonly met: readonly NamedCounter[];
+  readonly others: readonly NamedCounter[];
+}
+
+/** How a server finds a rule's counters. Without `group`, the request is assigned as by an instance. */
+export function countersFor(
+  rule: LimitRule,
+  layers: Layers,
+  nowMs: number,
+  attributes: Attributes,
+  group?: Group,
+): RuleCounters {
+  const identity = ruleIdentity(rule);
+  const { experiment } = resolveLayers(layers, nowMs).treatments.get(rule.name) ?? {};
+  if (!experiment) return { met: [{ identity, rule }], others: [] };
+  const experiments = new Experiments(SERVER_SURROUNDINGS);
+  experiments.apply({}, [experiment]);
+  group ??= experiments.groupsOf(requestWith(attributes))[0]?.[1];
+  const pair = { control: rule, treatment: patched(rule, experiment.rules) };
+  const { whole, own } = divide(pair, experiment);
+  const ownOf = (names: readonly Group[]): NamedCounter[] =>
+    names
+      .filter((name) => own[name])
+      .map((name) => ({
+        identity: groupIdentity(rule, experiment.name, name),
+        rule: own[name] as LimitRule,
+      }));
+  return {
+    taking: group && { experiment: experiment.name, group },
+    met: [
+      ...ownOf(group ? [group] : []),
+      { identity, rule: whole[group ? SIDE_OF_GROUP[group] : OUTSIDE] as LimitRule },
+    ],
+    others: ownOf(GROUPS.filter((name) => name !== group)),
+  };
+}
