@@ -1,4 +1,5 @@
 // Builds the package: ESM, CommonJS and types, with the workspace's private libraries inlined.
+import { readdirSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join } from 'node:path';
 import { rollup } from 'rollup';
@@ -8,10 +9,10 @@ import manifest from './package.json' with { type: 'json' };
 
 const root = import.meta.dirname;
 const dir = join(root, 'dist');
-const input = {
-  index: join(root, 'src/index.ts'),
-  express: join(root, 'src/adapters/express/index.ts'),
-};
+const adapters = readdirSync(join(root, 'src/adapters'), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => [name, join(root, 'src/adapters', name, 'index.ts')]);
+const input = { index: join(root, 'src/index.ts'), ...Object.fromEntries(adapters) };
 const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 const external = (id) => !/^(\.|\0|@spillway\/|@oxc-project\/)/.test(id) && !isAbsolute(id);

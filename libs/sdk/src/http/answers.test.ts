@@ -1,9 +1,11 @@
 import { expect, it } from 'vitest';
-import { setRateLimitHeaders, setRetryAfter } from './answers';
+import { RateLimitHeaders, retryAfterOf } from './answers';
+
+const writer = new RateLimitHeaders();
 
 function headersOf(fields) {
   const headers = new Map();
-  const sink = { setHeader: (name, value) => headers.set(name, value) };
+  const sink = { setHeader: (_response, name, value) => headers.set(name, value) };
   const decision = {
     allowed: false,
     rule: 'r',
@@ -12,9 +14,8 @@ function headersOf(fields) {
     remaining: 0,
     ...fields,
   };
-  setRateLimitHeaders(sink, decision);
-  setRetryAfter(sink, decision);
-  return [...headers.values()];
+  writer.set(sink, undefined, decision);
+  return [...headers.values(), retryAfterOf(decision)?.toString()].filter(Boolean);
 }
 
 it.each([

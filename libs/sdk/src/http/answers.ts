@@ -1,7 +1,8 @@
 import { STATUS_CODES } from 'node:http';
 import { refusalStatus, type Decision } from '@spillway/engine';
-import { readField } from './read-field';
+import type { Responder } from './framework';
 
+const PROBLEM_TYPE = 'application/problem+json';
 const QUOTA_EXCEEDED = 'https://iana.org/assignments/http-problem-types#quota-exceeded';
 
 const DETAILS = {
@@ -12,10 +13,6 @@ const DETAILS = {
   degraded: 'The service is degraded, and is not taking this kind of request.',
   aborted: 'The request was abandoned while it waited.',
 };
-
-export interface HeaderSink {
-  setHeader(name: string, value: string): unknown;
-}
 
 /** RFC 9457 problem details. */
 export interface Problem {
@@ -33,33 +30,51 @@ export interface Refusal {
   decision: Decision;
 }
 
-/** Rounded up, so that a retry after this long passes. */
-function retryAfterSeconds({ allowed, retryAfterMs }: Decision): number | undefined {
+/** In seconds, rounded up, so that a retry after this long passes. */
+export function retryAfterOf({ allowed, retryAfterMs }: Decision): number | undefined {
   if (allowed || retryAfterMs === undefined || !Number.isFinite(retryAfterMs)) return undefined;
   return Math.max(1, Math.ceil(retryAfterMs / 1_000));
 }
 
-/** Writes the headers of draft-ietf-httpapi-ratelimit-headers-10, when a rate rule applied. */
-export function setRateLimitHeaders(sink: HeaderSink, decision: Decision): void {
-  const { rule, limit, perMs, remaining = 0, resetMs = Infinity } = decision;
-  if (limit === undefined || !perMs) return;
+/** The text that is the same for every request under one limit. */
+interface Wording {
+  rule: string | undefined;
+  limit: number;
+  perMs: number;
+  policy: string;
+  beforeRemaining: string;
+}
+
+function wordingOf(rule: string | undefined, limit: number, perMs: number): Wording {
   // The window must be whole seconds, so any other is stated as the same rate over the next one up.
   const window = Math.ceil(perMs / 1_000);
   const quota = Math.floor(limit * ((window * 1_000) / perMs));
-  // Less 1 ms, since `resetMs` is itself rounded up and a whole minute should not read as 61 s.
-  const reset = retryAfterSeconds(decision) ?? Math.max(1, Math.ceil((resetMs - 1) / 1_000));
-  const setHeader = readField(sink, 'setHeader');
-  setHeader.call(sink, 'RateLimit-Policy', `"${rule}";q=${quota};w=${window}`);
-  setHeader.call(
-    sink,
-    'RateLimit',
-    `"${rule}";r=${remaining}${reset < Infinity ? `;t=${reset}` : ''}`,
-  );
+  const policy = `"${rule}";q=${quota};w=${window}`;
+  return { rule, limit, perMs, policy, beforeRemaining: `"${rule}";r=` };
 }
 
-export function setRetryAfter(sink: HeaderSink, decision: Decision): void {
-  const seconds = retryAfterSeconds(decision);
-  if (seconds !== undefined) sink.setHeader('Retry-After', String(seconds));
+/** The headers of draft-ietf-httpapi-ratelimit-headers-10, in lower case, which is quicker to set. */
+export class RateLimitHeaders {
+  #last = wordingOf(undefined, 0, 1);
+
+  /** Sets none unless a rate rule applied. */
+  set<Response>(
+    responder: Pick<Responder<never, Response>, 'setHeader'>,
+    response: Response,
+    decision: Decision,
+  ): void {
+    const { rule, limit, perMs, remaining = 0, resetMs = Infinity } = decision;
+    if (limit === undefined || !perMs) return;
+    let last = this.#last;
+    if (last.rule !== rule || last.limit !== limit || last.perMs !== perMs) {
+      last = this.#last = wordingOf(rule, limit, perMs);
+    }
+    // Less 1 ms, since `resetMs` is itself rounded up and a whole minute should not read as 61 s.
+    const reset = retryAfterOf(decision) ?? Math.max(1, Math.ceil((resetMs - 1) / 1_000));
+    const state = last.beforeRemaining + remaining + (reset < Infinity ? `;t=${reset}` : '');
+    responder.setHeader(response, 'ratelimit-policy', last.policy);
+    responder.setHeader(response, 'ratelimit', state);
+  }
 }
 
 export function refusalOf(decision: Decision): Refusal {
@@ -71,4 +86,26 @@ export function refusalOf(decision: Decision): Refusal {
   // The name of an access rule could tell a blocked client what to change.
   if (reason !== 'access' && decision.rule) problem['violated-policies'] = [decision.rule];
   return { status, problem, decision };
+}
+
+/** Sets the status and `Retry-After`, and leaves the body to be sent. */
+export function startRefusal<Response>(
+  responder: Responder<never, Response>,
+  response: Response,
+  decision: Decision,
+): Refusal {
+  const refusal = refusalOf(decision);
+  const retryAfter = retryAfterOf(decision);
+  responder.setStatus(response, refusal.status);
+  if (retryAfter !== undefined) responder.setHeader(response, 'retry-after', String(retryAfter));
+  return refusal;
+}
+
+export function sendProblem<Response>(
+  responder: Responder<never, Response>,
+  response: Response,
+  { problem }: Refusal,
+): void {
+  responder.setHeader(response, 'content-type', PROBLEM_TYPE);
+  responder.send(response, JSON.stringify(problem));
 }

@@ -1,7 +1,21 @@
-import type { IncomingMessage } from 'node:http';
 import type { AttributeSource, AttributeValue, EnterOptions, Permit } from '@spillway/engine';
-import { readField } from './read-field';
-import type { RouteName } from './route-names';
+import type { RequestReader } from './framework';
+
+/** Registered, so that gates from both builds of the package find the same calls. */
+const CALL_KEY = Symbol.for('spillway.http.callKey');
+
+/** Where a request keeps its call: one key for each `Spillway`, so that it is charged once. */
+export function callKeyOf(spillway: object): symbol {
+  return ((spillway as { [CALL_KEY]?: symbol })[CALL_KEY] ??= Symbol('spillway'));
+}
+
+/** The permit of a request, or of a Koa or Hono context, that `protect` has decided. */
+export function permitOf(spillway: object, request: object): Permit | undefined {
+  type Holder = Partial<Record<symbol, HttpCall<never>>>;
+  const key = callKeyOf(spillway);
+  const { raw, req } = request as { raw?: Holder; req?: Holder };
+  return ((request as Holder)[key] ?? raw?.[key] ?? req?.[key])?.permit;
+}
 
 /** One request under one `Spillway`. It is also its own `EnterOptions`, to allocate no other. */
 export class HttpCall<Request> implements EnterOptions, AttributeSource {
@@ -9,15 +23,14 @@ export class HttpCall<Request> implements EnterOptions, AttributeSource {
   permit: Permit | undefined = undefined;
   ended = false;
   #abort: AbortController | undefined;
-  #query: URLSearchParams | undefined;
 
   constructor(
-    private readonly framework: { ip(request: Request): string | undefined },
+    private readonly reader: RequestReader<Request>,
     private readonly request: Request,
-    private readonly message: IncomingMessage,
-    readonly method: string,
-    readonly path: string,
-    readonly name: RouteName,
+    readonly resource: string,
+    private readonly method: string,
+    /** Undefined until a rule needs it, where the name did not. */
+    private path: string | undefined,
     readonly probe: boolean,
   ) {}
 
@@ -31,16 +44,17 @@ export class HttpCall<Request> implements EnterOptions, AttributeSource {
   }
 
   attribute(name: string): AttributeValue {
-    if (name === 'path') return this.path;
+    const { reader, request } = this;
+    if (name === 'ip') return reader.ip(request);
+    if (name === 'path') return (this.path ??= reader.path(request));
     if (name === 'method') return this.method;
-    if (name === 'ip') return this.framework.ip(this.request);
     if (name.startsWith('header.')) {
-      const value = readField(this.message, 'headers')[name.slice('header.'.length)];
+      const value = reader.header(request, name.slice('header.'.length));
       return Array.isArray(value) ? value.join(', ') : value;
     }
     if (!name.startsWith('query.')) return undefined;
-    this.#query ??= new URLSearchParams(/^[^#?]*(\?[^#]*)/.exec(this.message.url ?? '')?.[1]);
-    return this.#query.get(name.slice('query.'.length));
+    const value = reader.query(request, name.slice('query.'.length));
+    return Array.isArray(value) ? value[0] : value;
   }
 
   /** The response is over, so a request that still waits in a queue leaves it. */

@@ -1,37 +1,18 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { normalizePath, type Attributes, type Outcome, type Permit } from '@spillway/engine';
 import type { Spillway } from '../spillway';
-import { refusalOf, setRateLimitHeaders, setRetryAfter } from './answers';
-import { HttpCall } from './http-call';
+import { RateLimitHeaders, sendProblem, startRefusal } from './answers';
+import type { Framework } from './framework';
+import { callKeyOf, HttpCall } from './http-call';
 import { checkHttpOptions, DEFAULT_PROBES, type HttpOptions } from './http-options';
+import { KnownRoutes } from './known-routes';
 import { readField } from './read-field';
-import { onResponseEnd } from './response-end';
 import { RouteNames, type RouteName } from './route-names';
 
 /** By shape, so that an instance from the CommonJS build suits an adapter from the ESM one. */
 export type Protector = Pick<Spillway, 'enter' | 'routes'>;
 
-/** What the gate needs to know of one framework. */
-export interface Framework<Request, Response> {
-  message(request: Request): IncomingMessage;
-  reply(response: Response): ServerResponse;
-  /** The whole path, as the framework's router reads it. */
-  path(request: Request): string;
-  /** The client's address, as the framework resolved it under its own proxy settings. */
-  ip(request: Request): string | undefined;
-  /** The route that the request has reached, if any: the same object each time. */
-  route(request: Request): object | undefined;
-  /** That route's templates, such as `/orders/:id`. It is asked seldom, so it may be slow. */
-  templates(request: Request, path: string): string[];
-}
-
 /** Lets the request on or, given an error, hands it to the framework's error handling. */
 export type Proceed = (error?: unknown) => void;
-
-type Calls = WeakMap<object, HttpCall<never>>;
-
-/** Registered, so that gates from both builds of the package find the same calls. */
-const CALLS = Symbol.for('spillway.http.calls');
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
@@ -45,10 +26,11 @@ function asError(thrown: unknown): object {
 
 /** Admits HTTP requests and settles their permits. Each adapter is a thin layer over this. */
 export class HttpGate<Request, Response> {
-  readonly #names: RouteNames;
+  readonly names: RouteNames;
+  readonly #known: KnownRoutes;
   readonly #probes: Set<string>;
-  /** By response: shared by every gate of one `Spillway`, so that a request is charged once. */
-  readonly #calls: Calls;
+  readonly #headers = new RateLimitHeaders();
+  readonly #callKey: symbol;
 
   constructor(
     private readonly spillway: Protector,
@@ -59,74 +41,104 @@ export class HttpGate<Request, Response> {
       throw new TypeError('protect() needs a Spillway: protect(spillway, options)');
     }
     checkHttpOptions(options);
-    this.#names = new RouteNames(spillway);
     this.#probes = new Set((options.probes ?? DEFAULT_PROBES).map((path) => normalizePath(path)));
-    this.#calls = (spillway as { [CALLS]?: Calls })[CALLS] ??= new WeakMap();
+    this.names = new RouteNames(spillway);
+    this.#known = new KnownRoutes(this.names, this.#probes);
+    this.#callKey = callKeyOf(spillway);
   }
 
-  /** Calls `proceed` at most once: not for a refusal, which it answers, nor once the client has gone. */
-  handle(request: Request, response: Response, proceed: Proceed): void {
+  /** Calls `proceed` or else `stop`: for a refusal, which it answers, or once the client has gone. */
+  handle(request: Request, response: Response, proceed: Proceed, stop?: () => void): void {
     let attributes;
     try {
       attributes = this.options.attributes?.(request);
     } catch (error) {
-      return this.#admitToFail(request, response, proceed, error);
+      return this.#admitToFail(request, response, proceed, stop, error);
     }
-    if (!isThenable(attributes)) return this.#admit(request, response, proceed, attributes);
-    attributes.then(
-      (resolved) => this.#admit(request, response, proceed, resolved),
-      (error) => this.#admitToFail(request, response, proceed, error),
-    );
+    if (!isThenable(attributes)) return this.admit(request, response, proceed, stop, attributes);
+    attributes
+      .then(
+        (resolved) => this.admit(request, response, proceed, stop, resolved),
+        (error) => this.#admitToFail(request, response, proceed, stop, error),
+      )
+      .then(undefined, (error) => proceed(asError(error)));
   }
 
-  /** Without its attributes a request could dodge a rule, so it is counted but reaches no handler. */
-  #admitToFail(request: Request, response: Response, proceed: Proceed, error: unknown): void {
-    this.#admit(request, response, () => proceed(asError(error)), undefined);
+  /** `handle` as a promise of whether the request goes on. */
+  passes(request: Request, response: Response): Promise<boolean> {
+    return new Promise((resolve, reject) => {
+      const proceed: Proceed = (error) => (error ? reject(error) : resolve(true));
+      this.handle(request, response, proceed, () => resolve(false));
+    });
   }
 
-  #admit(request: Request, response: Response, proceed: Proceed, attributes?: Attributes): void {
-    const message = this.framework.message(request);
-    const reply = this.framework.reply(response);
-    if (readField(message, 'socket').destroyed || readField(reply, 'destroyed')) return;
-    let call = this.#calls.get(reply) as HttpCall<Request> | undefined;
+  /** `handle`, with these attributes in place of the hook's. */
+  admit(
+    request: Request,
+    response: Response,
+    proceed: Proceed,
+    stop: (() => void) | undefined,
+    attributes: Attributes | undefined,
+  ): void {
+    if (this.framework.gone(request, response)) return stop?.();
+    const holder = this.framework.holder(request) as Record<symbol, HttpCall<Request>>;
+    let call = readField(holder, this.#callKey) as HttpCall<Request> | undefined;
     let answer: Permit | Promise<Permit>;
     try {
       if (call?.permit) {
         answer = call.permit.extend(attributes);
       } else {
-        call = this.#begin(request, response, message, reply);
+        call = holder[this.#callKey] = this.#begin(request, response);
         call.cost = this.options.cost?.(request);
-        answer = this.spillway.enter(call.name.resource, attributes, call);
+        answer = this.spillway.enter(call.resource, attributes, call);
       }
     } catch (error) {
       return proceed(asError(error));
     }
-    if (!isThenable(answer)) return this.#decided(request, response, proceed, call, answer);
+    if (!isThenable(answer)) return this.#decided(request, response, proceed, stop, call, answer);
     answer
-      .then((permit) => this.#decided(request, response, proceed, call, permit))
+      .then((permit) => this.#decided(request, response, proceed, stop, call, permit))
       .catch((error) => proceed(asError(error)));
   }
 
-  #begin(
+  /** Without its attributes a request could dodge a rule, so it is counted but reaches no handler. */
+  #admitToFail(
     request: Request,
     response: Response,
-    message: IncomingMessage,
-    reply: ServerResponse,
+    proceed: Proceed,
+    stop: (() => void) | undefined,
+    error: unknown,
+  ): void {
+    this.admit(request, response, () => proceed(asError(error)), stop, undefined);
+  }
+
+  #begin(request: Request, response: Response): HttpCall<Request> {
+    const { framework } = this;
+    const method = framework.method(request);
+    const verb = method === 'HEAD' ? 'GET' : method;
+    const pattern = framework.pattern?.(request);
+    const known = pattern === undefined ? undefined : this.#known.resourceOf(verb, pattern);
+    if (known === undefined) return this.#beginByPath(request, response, method, verb);
+    const call = new HttpCall(framework, request, known, method, undefined, false);
+    framework.onEnd(request, response, () => this.#end(request, response, call));
+    return call;
+  }
+
+  #beginByPath(
+    request: Request,
+    response: Response,
+    method: string,
+    verb: string,
   ): HttpCall<Request> {
-    const method = readField(message, 'method')!;
     const path = this.framework.path(request);
     const normalPath = normalizePath(path);
-    const verb = method === 'HEAD' ? 'GET' : method;
-    let name = this.#names.nameOf(verb, normalPath);
+    let name = this.names.nameOf(verb, normalPath);
     // Mounted on a route, the gate can learn the name before it is needed.
-    if (this.#learn(request, verb, path, name)) name = this.#names.nameOf(verb, normalPath);
+    if (this.#learn(request, verb, path, name)) name = this.names.nameOf(verb, normalPath);
     const probe = this.#probes.has(normalPath);
-    const call = new HttpCall(this.framework, request, message, method, path, name, probe);
-    this.#calls.set(reply, call as HttpCall<never>);
-    onResponseEnd(message, reply, () => {
-      this.#calls.delete(reply);
-      call.end();
-      call.permit?.settle(this.#outcome(request, response, reply));
+    const call = new HttpCall(this.framework, request, name.resource, method, path, probe);
+    this.framework.onEnd(request, response, () => {
+      this.#end(request, response, call);
       this.#learn(request, verb, path, name);
     });
     return call;
@@ -136,37 +148,45 @@ export class HttpGate<Request, Response> {
     request: Request,
     response: Response,
     proceed: Proceed,
+    stop: (() => void) | undefined,
     call: HttpCall<Request>,
     permit: Permit,
   ): void {
-    if (call.ended) return permit.settle('cancelled');
-    call.permit = permit;
-    const reply = this.framework.reply(response);
-    // Something else, such as a timeout, may have answered while this request waited.
-    const open = !readField(reply, 'headersSent');
-    if (open && this.options.headers !== false) setRateLimitHeaders(reply, permit);
-    if (permit.allowed) proceed();
-    else if (open)
-      this.#refuse(request, response, permit).catch((error) => proceed(asError(error)));
-    else reply.end();
-  }
-
-  async #refuse(request: Request, response: Response, permit: Permit): Promise<void> {
-    const reply = this.framework.reply(response);
-    const refusal = refusalOf(permit);
-    reply.statusCode = refusal.status;
-    setRetryAfter(reply, permit);
-    if (this.options.onRefused) {
-      await this.options.onRefused(request, response, refusal);
-    } else {
-      reply.setHeader('Content-Type', 'application/problem+json');
-      reply.end(JSON.stringify(refusal.problem));
+    if (call.ended) {
+      permit.settle('cancelled');
+      return stop?.();
     }
+    call.permit = permit;
+    const { framework } = this;
+    // Something else, such as a timeout, may have answered while this request waited.
+    const open = !framework.headersSent(response);
+    if (open && this.options.headers !== false) this.#headers.set(framework, response, permit);
+    if (permit.allowed) return proceed();
+    this.#refuse(request, response, permit, open).then(stop, (error) => proceed(asError(error)));
   }
 
-  #outcome(request: Request, response: Response, reply: ServerResponse): Outcome {
-    if (!readField(reply, 'writableEnded')) return 'cancelled';
-    const byStatus = readField(reply, 'statusCode') >= 500 ? 'failure' : 'success';
+  async #refuse(
+    request: Request,
+    response: Response,
+    permit: Permit,
+    open: boolean,
+  ): Promise<void> {
+    const { framework, options } = this;
+    if (!open) return framework.send(response);
+    const refusal = startRefusal(framework, response, permit);
+    if (options.onRefused) await options.onRefused(request, response, refusal);
+    else sendProblem(framework, response, refusal);
+  }
+
+  #end(request: Request, response: Response, call: HttpCall<Request>): void {
+    call.end();
+    if (call.permit?.allowed) call.permit.settle(this.#outcome(request, response));
+  }
+
+  #outcome(request: Request, response: Response): Outcome {
+    const status = this.framework.finalStatus(response);
+    if (status === undefined) return 'cancelled';
+    const byStatus = status >= 500 ? 'failure' : 'success';
     try {
       return this.options.classify?.(request, response) ?? byStatus;
     } catch {
@@ -176,10 +196,10 @@ export class HttpGate<Request, Response> {
   }
 
   #learn(request: Request, method: string, path: string, name: RouteName): boolean {
-    const route = this.framework.route(request);
+    const route = this.framework.route?.(request);
     if (!route || !name.mayLearnFrom(route)) return false;
-    for (const template of this.framework.templates(request, path)) {
-      this.#names.learn(method, template);
+    for (const template of this.framework.templates!(request, path)) {
+      this.names.learn(method, template);
     }
     return true;
   }

@@ -21,9 +21,11 @@ export interface HttpOptions<Request, Response> {
   probes?: readonly string[];
 }
 
-const hook = z.custom((value) => typeof value === 'function', 'must be a function').optional();
+export const hook = z
+  .custom((value) => typeof value === 'function', 'must be a function')
+  .optional();
 
-const httpOptionsSchema = z.strictObject({
+export const httpOptionsSchema = z.strictObject({
   attributes: hook,
   cost: hook,
   classify: hook,
@@ -34,4 +36,15 @@ const httpOptionsSchema = z.strictObject({
 
 export function checkHttpOptions(options: unknown): void {
   readOptions('protect', httpOptionsSchema, options);
+}
+
+/** For a framework whose one context object is both the request and the response. */
+export interface ContextOptions<Context, Answer> extends Omit<
+  HttpOptions<Context, never>,
+  'classify' | 'onRefused'
+> {
+  /** What a breaker makes of a finished response. Unless it answers, a 5xx is a failure. */
+  classify?(context: Context): Outcome | undefined;
+  /** Answers a refused request. Its status and headers are already set. */
+  onRefused?(context: Context, refusal: Refusal): Answer;
 }

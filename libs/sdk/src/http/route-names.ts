@@ -50,12 +50,15 @@ export class RouteNames {
     return index.best(normalPath) ?? unmatched;
   }
 
-  learn(method: string, path: string): void {
+  /** Gives the name, unless there is no room for it. */
+  learn(method: string, path: string): string | undefined {
     const resource = `${method} ${path}`;
-    if (this.#learned.has(resource) || this.#learned.size >= MAX_LEARNED_ROUTES) return;
-    if (resource.length > LIMITS.resourceNameLength) return;
+    if (this.#learned.has(resource)) return resource;
+    const full = this.#learned.size >= MAX_LEARNED_ROUTES;
+    if (full || resource.length > LIMITS.resourceNameLength) return undefined;
     this.#learned.set(resource, { method, path });
     this.#byMethod.get(method)?.index.add(path, new RouteName(resource));
+    return resource;
   }
 
   #build(method: string): MethodNames {

@@ -1,4 +1,5 @@
 import type { Request } from 'express';
+import { templatesOf } from '../../http/templates';
 
 // Express tells a request its route, but not the patterns that its routers were mounted at. These
 // are the parts of its routing tree from which to work them out.
@@ -66,27 +67,6 @@ function findPrefix(
   return undefined;
 }
 
-/** `/a{/:b}` (Express 5) and `/a/:b?` (Express 4) each stand for two paths. */
-function withoutOptionals(pattern: string): string[] {
-  const optional = /\{([^{}]*)\}|(\/:\w+)\?/.exec(pattern);
-  if (!optional) return [pattern];
-  const [whole, group, parameter] = optional;
-  return ['', group ?? parameter!].flatMap((text) =>
-    withoutOptionals(pattern.replace(whole, () => text)),
-  );
-}
-
-/** An Express route pattern in Spillway's terms, where a parameter is always a whole segment. */
-function ownTemplates(pattern: unknown): string[] {
-  if (typeof pattern !== 'string') return [];
-  return withoutOptionals(pattern.replace(/(:\w+)\([^)]*\)/g, '$1')).map((path) =>
-    path
-      .replace(/\/?[^/]*\*.*/, '/*')
-      .replace(/[^/]*?(:\w+)[^/]*/g, '$1')
-      .replace(/\/+$/, ''),
-  );
-}
-
 /** The full templates of the route that `request` reached; none when they cannot be known. */
 export function routeTemplates(request: Request, path: string): string[] {
   try {
@@ -94,10 +74,7 @@ export function routeTemplates(request: Request, path: string): string[] {
     while (apps[0]!.parent) apps.unshift(apps[0]!.parent);
     const prefix = findPrefix(stackOf(apps[0]!), path, request.route, apps.slice(1));
     if (prefix === undefined) return [];
-    return [request.route.path]
-      .flat(Infinity)
-      .flatMap(ownTemplates)
-      .map((template) => prefix + template || '/');
+    return [request.route.path].flat(Infinity).flatMap((pattern) => templatesOf(pattern, prefix));
   } catch {
     // A path that cannot be decoded, or a router of another shape, only costs the route its name.
     return [];
