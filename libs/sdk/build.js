@@ -1,18 +1,24 @@
 // Builds the package: ESM, CommonJS and types, with the workspace's private libraries inlined.
-import { readdirSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join } from 'node:path';
 import { rollup } from 'rollup';
 import { dts } from 'rollup-plugin-dts';
 import { build } from 'vite';
+import base from '../../tsconfig.base.json' with { type: 'json' };
 import manifest from './package.json' with { type: 'json' };
 
 const root = import.meta.dirname;
 const dir = join(root, 'dist');
-const adapters = readdirSync(join(root, 'src/adapters'), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map(({ name }) => [name, join(root, 'src/adapters', name, 'index.ts')]);
-const input = { index: join(root, 'src/index.ts'), ...Object.fromEntries(adapters) };
+/** An entry for each of the manifest's exports, from where tsconfig.base.json says that it is. */
+const input = Object.fromEntries(
+  Object.keys(manifest.exports)
+    .filter((path) => path !== './package.json')
+    .map((path) => {
+      const [source] = base.compilerOptions.paths[manifest.name + path.slice(1)] ?? [];
+      if (!source) throw new Error(`tsconfig.base.json has no path for the export "${path}".`);
+      return [path.slice(2) || 'index', join(root, '../..', source)];
+    }),
+);
 const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
 
 const external = (id) => !/^(\.|\0|@spillway\/|@oxc-project\/)/.test(id) && !isAbsolute(id);

@@ -15,7 +15,7 @@ describe.each(stacks)('$name', (stack) => {
 
 describe.each(forgivingStacks)('$name', testSpellings);
 
-it.each(['express', 'fastify', 'koa', 'hono', 'nestjs', 'node'])(
+it.each(['express', 'fastify', 'koa', 'hono', 'nestjs', 'node', 'fetch'])(
   '%s refuses bad arguments by name',
   async (adapter) => {
     const { protect } = await import(`./${adapter}/index.ts`);

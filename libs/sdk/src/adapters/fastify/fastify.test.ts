@@ -57,7 +57,7 @@ it('settles permits over HTTP/2, and takes a reset stream for no failure', async
     if (request.query.hold) held = reply.raw;
     else reply.send();
   });
-  const session = connect(await app.listen({ host: '127.0.0.1' }));
+  const session = connect(await app.listen({ host: '127.0.0.1', port: 0 }));
   onTestFinished(() => void session.destroy());
   const free = async () => {
     const permit = await spillway.enter('count');
