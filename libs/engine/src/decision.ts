@@ -54,6 +54,8 @@ export interface EnterOptions extends CallOptions {
   source?: AttributeSource;
   /** A health probe meets only access rules and rules that name its path, and is not counted. */
   probe?: boolean;
+  /** Reports the call under the overflow name, to keep names few. It meets its resource's rules. */
+  unnamed?: boolean;
 }
 
 /** For a server that decides on behalf of a proxy. */
@@ -91,7 +93,7 @@ export interface GuardContext {
   readonly signal: AbortSignal;
 }
 
-export interface GuardOptions<T, F> extends CallOptions {
+export interface GuardOptions<T, F> extends CallOptions, Pick<EnterOptions, 'unnamed'> {
   attributes?: Attributes;
   /** Gets the `RefusedError`, the `TimeoutError` or the call's own error, and answers instead. */
   fallback?: (error: unknown) => F | PromiseLike<F>;

@@ -172,6 +172,7 @@ export class Engine {
     options?: GuardOptions<T, F>,
   ): Promise<T | F> {
     try {
+      if (options?.unnamed) return this.guardFully(resource, work, options);
       const plan = this.planFor(resource);
       const usual = options?.cost === undefined && options?.direction === undefined;
       const alone = usual && (!plan.index || plan.index.misses(options?.attributes));
@@ -282,7 +283,7 @@ export class Engine {
       throw new TypeError(`A direction is "inbound" or "outbound", not ${String(direction)}`);
     }
     return new Call(
-      this.planFor(resource),
+      options?.unnamed ? this.plans.unnamed(resource, this.gates.ruleSet) : this.planFor(resource),
       resource,
       direction,
       attributes,

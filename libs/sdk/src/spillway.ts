@@ -34,6 +34,8 @@ export interface SpillwayStatus extends RulesStatus {
 
 /** Enforces one service's policy in this process. Make one, and share it. */
 export class Spillway {
+  /** The `service` option. */
+  readonly service: string | undefined;
   readonly #bootId = randomUUID();
   readonly #engine: Engine;
   readonly #events: Events;
@@ -49,6 +51,7 @@ export class Spillway {
     const policy = settings.policy === undefined ? undefined : validatePolicy(settings.policy);
     const { labels, maxKeys, ipv6Prefix } = settings;
     const log = new Log(settings.logger);
+    this.service = settings.service;
     this.#events = new Events(log);
     if (settings.url || settings.redis) {
       this.#member = new FleetMember(this.#bootId, settings, log, this.#events);

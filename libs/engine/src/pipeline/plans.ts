@@ -83,6 +83,11 @@ export class Plans {
     return plan.rules === rules ? plan : plan.compile(resource, rules, this.labels);
   }
 
+  /** The resource's own rules, without a place among the names. */
+  unnamed(resource: string, rules: RuleSet): Plan {
+    return this.overflowing().compile(resource, rules, this.labels);
+  }
+
   drain(): ResourceReport[] {
     return [...this.plans.values(), this.overflow].flatMap((plan) => {
       const reports = (['inbound', 'outbound'] as const).flatMap(
@@ -94,14 +99,16 @@ export class Plans {
     });
   }
 
+  private overflowing(): Plan {
+    return new Plan(OVERFLOW_RESOURCE, this.overflow.inbound, this.overflow.outbound);
+  }
+
   private add(resource: string): Plan {
     if (typeof resource !== 'string' || resource === '') {
       throw new TypeError('A resource name must be a string that is not empty');
     }
     const fits = this.plans.size < LIMITS.resources && resource.length <= LIMITS.resourceNameLength;
-    if (!fits || resource === OVERFLOW_RESOURCE) {
-      return new Plan(OVERFLOW_RESOURCE, this.overflow.inbound, this.overflow.outbound);
-    }
+    if (!fits || resource === OVERFLOW_RESOURCE) return this.overflowing();
     const plan = new Plan(detach(resource));
     this.plans.set(resource, plan);
     return plan;

@@ -30,7 +30,10 @@ it('opens the breaker of one host on its 5xx, and gives each response back', asy
   const [a, b] = [await startCallee(), await startCallee()];
   const fetch = fetchUnder([breaker]);
   for (const code of [500, 503]) expect((await fetch(`${a.url}/${code}`)).status).toBe(code);
-  await expect(fetch(`${a.url}/200`)).rejects.toMatchObject({ reason: 'breaker', resource: a.host });
+  await expect(fetch(`${a.url}/200`)).rejects.toMatchObject({
+    reason: 'breaker',
+    resource: a.host,
+  });
   for (const code of [404, 429, 200]) expect((await fetch(`${b.url}/${code}`)).status).toBe(code);
 });
 
@@ -92,7 +95,12 @@ describe('names', () => {
   it('pass from a host that has gone idle to a new one', () => {
     const named = new NamedHosts();
     for (let i = 0; i < MAX_NAMED_HOSTS; i++) named.holds(`host-${i}`, 0);
-    const asked = [['new', 1], ['host-0', 899_000], ['new', 900_000], ['host-0', 900_000]] as const;
+    const asked = [
+      ['new', 1],
+      ['host-0', 899_000],
+      ['new', 900_000],
+      ['host-0', 900_000],
+    ] as const;
     expect(asked.map(([name, at]) => named.holds(name, at))).toEqual([false, true, true, true]);
   });
 });
@@ -132,7 +140,9 @@ describe('who is calling', () => {
         await send(target, { method, body: 'text' });
         await send(new Request(target, { method, body: 'text' }));
       }
-      return seen.splice(0).map(({ method, body, headers }) => [method, body, headers['content-type']]);
+      return seen
+        .splice(0)
+        .map(({ method, body, headers }) => [method, body, headers['content-type']]);
     };
     expect(await lastHops(fetchUnder([], { internal: [host] }))).toEqual(await lastHops(fetch));
   });

@@ -78,7 +78,9 @@ export function protect(spillway: Spillway, options: ProtectOptions = {}): Prote
       if (!isInternal(hop)) return own;
       const headers = new Headers(own);
       if (caller) headers.set(CALLER_HEADER, caller);
-      // BAGGAGE
+      const baggage = spillway.baggage(permit ?? attributes, own.get('baggage'));
+      if (baggage === undefined) headers.delete('baggage');
+      else headers.set('baggage', baggage);
       return headers;
     };
     const call = ({ signal }: GuardContext): Promise<Response> =>
@@ -96,7 +98,8 @@ export function protect(spillway: Spillway, options: ProtectOptions = {}): Prote
       },
       fallback(error) {
         // A caller that has left wants no answer, and expects its own reason, even from a queue.
-        if (!fallback || callerSignal?.reason?.name !== 'TimeoutError') callerSignal?.throwIfAborted();
+        if (!fallback || callerSignal?.reason?.name !== 'TimeoutError')
+          callerSignal?.throwIfAborted();
         if (!fallback) throw error;
         return fallback(error, url);
       },

@@ -27,14 +27,20 @@ export async function fetchHopByHop(
   const spare = !init.body && request?.body ? request.clone() : undefined;
   let body = init.body;
   let hasBody = Boolean(body ?? spare);
-  const hop = (): RequestInit => ({ ...init, headers: headersFor(url, headers), redirect: 'manual' });
+  const hop = (): RequestInit => ({
+    ...init,
+    headers: headersFor(url, headers),
+    redirect: 'manual',
+  });
   let response = await send(input, hop());
 
   for (let count = 0; ; count++) {
     const { status } = response;
     const location = REDIRECTS.includes(status) ? response.headers.get('location') : null;
     if (location === null) {
-      return count === 0 ? response : Object.defineProperty(response, 'redirected', { value: true });
+      return count === 0
+        ? response
+        : Object.defineProperty(response, 'redirected', { value: true });
     }
     await response.body?.cancel();
     const next = new URL(location, url);
