@@ -1,5 +1,6 @@
 import { beside, formatFigure, type Row } from '../row';
 import { medians } from '../timing';
+import type { ExperimentWork } from './experiment.case';
 
 const PEERS = ['limiter', 'express-rate-limit', 'rate-limiter-flexible'] as const;
 
@@ -52,8 +53,33 @@ async function manyRulesRow(attribute: string): Promise<Row> {
   };
 }
 
+const UNDER_EXPERIMENT: Record<ExperimentWork, string> = {
+  keyed: 'a limit for each user',
+  uuid: 'the same, with UUIDs as users',
+  total: 'a total that it divides',
+  pipeline: 'two rules, in the full pipeline',
+  'pipeline-total': 'the same, dividing a total',
+  breaker: 'a guarded call under a breaker',
+};
+
+async function experimentRow(work: ExperimentWork): Promise<Row> {
+  const ns = await medians('decisions/experiment', ['with', 'without'], work);
+  const added = ns.with / ns.without - 1;
+  return {
+    work: `A running experiment: ${UNDER_EXPERIMENT[work]}`,
+    spillway: formatFigure(ns.with, 'ns'),
+    peer: `without it ${formatFigure(ns.without, 'ns')}`,
+    result: `adds ${(added * 100).toFixed(0)}%`,
+    target: 'under 50%',
+    met: added < 0.5,
+  };
+}
+
 export async function run(): Promise<Row[]> {
   const rows = [...(await decisionRows()), await refusalRow(), await memoryRow()];
   for (const attribute of ['resource', 'path', 'tenant']) rows.push(await manyRulesRow(attribute));
+  for (const work of Object.keys(UNDER_EXPERIMENT) as ExperimentWork[]) {
+    rows.push(await experimentRow(work));
+  }
   return rows;
 }

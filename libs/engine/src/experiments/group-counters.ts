@@ -1,4 +1,4 @@
-import { GROUPS, patched, ruleIdentity, type Group, type LimitRule } from '@spillway/contracts';
+import { GROUPS, ruleIdentity, type Group, type LimitRule } from '@spillway/contracts';
 import type { Attributes } from '../decision';
 import { resolveLayers, type Layers } from '../layers';
 import { requestWith, SERVER_SURROUNDINGS } from '../limit/lookup';
@@ -29,13 +29,13 @@ export function countersFor(
   group?: Group,
 ): RuleCounters {
   const identity = ruleIdentity(rule);
-  const { experiment } = resolveLayers(layers, nowMs).treatments.get(rule.name) ?? {};
-  if (!experiment) return { met: [{ identity, rule }], others: [] };
+  const treatment = resolveLayers(layers, nowMs).treatments.get(rule.name);
+  if (!treatment) return { met: [{ identity, rule }], others: [] };
+  const { experiment } = treatment;
   const experiments = new Experiments(SERVER_SURROUNDINGS);
   experiments.apply({}, [experiment]);
   group ??= experiments.groupsOf(requestWith(attributes))[0]?.[1];
-  const pair = { control: rule, treatment: patched(rule, experiment.rules) };
-  const { whole, own } = divide(pair, experiment);
+  const { whole, own } = divide({ control: rule, treatment: treatment.rule }, experiment);
   const ownOf = (names: readonly Group[]): NamedCounter[] =>
     names
       .filter((name) => own[name])
