@@ -77,6 +77,24 @@ export class RateLimitHeaders {
   }
 }
 
+interface HeaderSink {
+  setHeader(name: string, value: string): unknown;
+}
+
+const direct = {
+  setHeader: (sink: HeaderSink, name: string, value: string) => sink.setHeader(name, value),
+};
+
+/** For one answer outside an adapter. */
+export function setRateLimitHeaders(sink: HeaderSink, decision: Decision): void {
+  new RateLimitHeaders().set(direct, sink, decision);
+}
+
+export function setRetryAfter(sink: HeaderSink, decision: Decision): void {
+  const seconds = retryAfterOf(decision);
+  if (seconds !== undefined) sink.setHeader('retry-after', String(seconds));
+}
+
 export function refusalOf(decision: Decision): Refusal {
   const reason = decision.reason!;
   const status = refusalStatus(reason);
@@ -95,9 +113,11 @@ export function startRefusal<Response>(
   decision: Decision,
 ): Refusal {
   const refusal = refusalOf(decision);
-  const retryAfter = retryAfterOf(decision);
   responder.setStatus(response, refusal.status);
-  if (retryAfter !== undefined) responder.setHeader(response, 'retry-after', String(retryAfter));
+  setRetryAfter(
+    { setHeader: (name, value) => responder.setHeader(response, name, value) },
+    decision,
+  );
   return refusal;
 }
 
