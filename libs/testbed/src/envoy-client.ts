@@ -4,7 +4,7 @@ import { loadSync } from '@grpc/proto-loader';
 import { workspaceRoot } from './workspace';
 
 export interface EnvoyClient {
-  /** Fields are named as in the proto files. */
+  /** Fields are named as in the proto files. A `Buffer` is sent as it is. */
   shouldRateLimit<Answer>(request: object, token?: string): Promise<Answer>;
   close(): void;
 }
@@ -46,7 +46,7 @@ export function envoyClient(address: string): EnvoyClient {
         const { path, requestSerialize, responseDeserialize } = method;
         client.makeUnaryRequest(
           path,
-          requestSerialize,
+          (value) => (Buffer.isBuffer(value) ? value : requestSerialize(value)),
           responseDeserialize,
           request,
           metadata,

@@ -17,7 +17,7 @@ import { Changes } from '../services/changes';
 import { Settings } from '../settings/settings';
 import { Snapshots } from '../snapshots/snapshots';
 import { Decider, type Door } from './decider';
-import { endpointsOf } from './endpoint-presence';
+import { endpointsOf, serviceBehind } from './endpoint-presence';
 
 const IDLE_MS = 15 * 60_000;
 /** How long a request waits for a change that this replica has just acknowledged. */
@@ -25,10 +25,13 @@ const CHANGE_WAIT_MS = 250;
 /** Timers may fire a little early, and a report must not be made before its second ends. */
 const MARGIN_MS = 5;
 
+const keyOf = (door: string, ref: ServiceRef): string => `${door}/${serviceId(ref)}`;
+
 /** This replica's deciders: one for each service and door that is in use. */
 @Injectable()
 export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicationShutdown {
   private readonly deciders = new Map<string, Decider>();
+  private readonly doors = new Set<string>();
   private readonly loading = new Map<string, Promise<unknown>>();
   private timer?: NodeJS.Timeout;
 
@@ -49,6 +52,7 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
       this.loading.set(id, loaded);
       void loaded.then(() => this.loading.get(id) === loaded && this.loading.delete(id));
     });
+    this.presence.onChange((ref) => this.recount(serviceBehind(ref)));
     this.awaitNextSecond();
   }
 
@@ -80,7 +84,7 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
   private current<Extra>(ref: ServiceRef, door: Door<Extra>): Decider<Extra> | undefined {
     const snapshot = this.snapshots.peek(ref);
     if (!snapshot) return undefined;
-    const key = `${door.name}/${serviceId(ref)}`;
+    const key = keyOf(door.name, ref);
     const decider = (this.deciders.get(key) as Decider<Extra>) ?? this.open(key, ref, door);
     if (decider.snapshot !== snapshot) decider.follow(snapshot);
     decider.idleSeconds = 0;
@@ -96,6 +100,7 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
       this.settings.intervalMs(`${door.name}StoreDeadline`, door.storeDeadlineMs),
     );
     this.deciders.set(key, decider);
+    this.doors.add(door.name);
     this.presence.joined(endpointsOf(ref), {
       type: 'hello',
       bootId: decider.bootId,
@@ -104,7 +109,6 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
       sdkVersion: '',
       labels: {},
     });
-    this.count(decider);
     return decider;
   }
 
@@ -115,13 +119,16 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
   }
 
   /** In an outage, a decider shares each limit with the instances and with the other deciders. */
-  private count({ ref, leases }: Decider): void {
-    const { presence } = this;
-    leases.setInstances(presence.instanceCount(ref) + presence.instanceCount(endpointsOf(ref)));
+  private recount(ref: ServiceRef): void {
+    const count = this.presence.instanceCount(ref) + this.presence.instanceCount(endpointsOf(ref));
+    for (const door of this.doors) this.deciders.get(keyOf(door, ref))?.leases.setInstances(count);
   }
 
   private report(decider: Decider, secondMs: number): void {
-    this.ingest.report(decider.ref, decider.bootId, decider.report(secondMs));
+    const { ref, bootId } = decider;
+    const report = decider.report(secondMs);
+    this.ingest.report(ref, bootId, report);
+    this.presence.reported(endpointsOf(ref), bootId, report);
   }
 
   private awaitNextSecond(): void {
@@ -137,7 +144,6 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
     const idleMs = this.settings.intervalMs('deciderIdle', IDLE_MS);
     for (const [key, decider] of this.deciders) {
       this.report(decider, secondMs);
-      this.count(decider);
       const snapshot = this.snapshots.peek(decider.ref);
       if (!snapshot || decider.idleSeconds * SECOND_MS > idleMs) void this.close(key, decider);
       // For calls that wait in a queue, when no new one brings the change.

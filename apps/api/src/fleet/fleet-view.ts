@@ -10,6 +10,7 @@ import {
   type ServiceSummary,
 } from '@spillway/contracts';
 import { covers, type Principal } from '../auth/principal';
+import { endpointsOf } from '../checks/endpoint-presence';
 import { Ingest } from '../metrics/ingest';
 import type { Member } from '../metrics/presence/member';
 import { Presence } from '../metrics/presence/presence';
@@ -100,6 +101,7 @@ export class FleetView {
     const snapshot = this.snapshots.peek(ref);
     const nowMs = Date.now();
     const { newestMs } = this.seconds.read(serviceId(ref));
+    const endpoints = this.presence.members(endpointsOf(ref));
     const lastReportAtMs = members.reduce(
       (latest, member) => Math.max(latest, member.lastReportAtMs ?? 0),
       newestMs === null ? 0 : Math.min(nowMs, newestMs + SECOND_MS),
@@ -110,6 +112,8 @@ export class FleetView {
       instances: members.length,
       instancesCurrent: members.filter(({ hash }) => hash === snapshot?.hash).length,
       instancesWithoutStore: members.filter(({ withoutStore }) => withoutStore).length,
+      endpoints: endpoints.length,
+      endpointsWithoutStore: endpoints.filter(({ withoutStore }) => withoutStore).length,
       openBreakers: countOpenBreakers(members),
       rates: recent.rates(),
       lastReportAtMs: lastReportAtMs || null,

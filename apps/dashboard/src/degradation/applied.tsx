@@ -5,8 +5,11 @@ import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
 
 /** How far a service's present level has got. */
-export function Applied({ instances, instancesCurrent }: ServiceSummary): ReactNode {
-  if (instances === 0) return <Badge color="gray">No instance is connected</Badge>;
+export function Applied({ instances, instancesCurrent, endpoints }: ServiceSummary): ReactNode {
+  if (instances === 0) {
+    const text = endpoints > 0 ? 'On the check endpoints only' : 'No instance is connected';
+    return <Badge color="gray">{text}</Badge>;
+  }
   const [color, Icon] = instancesCurrent < instances ? ['yellow', Hourglass] : ['teal', Check];
   return (
     <Badge color={color} h={22} leftSection={<Icon size={12} />}>

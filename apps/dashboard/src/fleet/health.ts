@@ -71,7 +71,8 @@ export function summarize(service: ServiceSummary): Concern[] {
   const level = activeIn(live)?.level;
   const holds = live.filter(({ patch }) => patch.hold).length;
   add(level, 'degraded', `Degraded: level ${level}`);
-  add(instancesWithoutStore, 'withoutStore', `${instancesWithoutStore} without the store`);
+  const withoutStore = instancesWithoutStore + service.endpointsWithoutStore;
+  add(withoutStore, 'withoutStore', `${withoutStore} without the store`);
   add(openBreakers, 'breaker', `${plural(openBreakers, 'breaker')} open`);
   add(instances > 0 && !rates, 'silent', 'Not reporting');
   if (rates) {
@@ -80,7 +81,7 @@ export function summarize(service: ServiceSummary): Concern[] {
   }
   add(holds, 'held', plural(holds, 'hold'));
   add(instancesCurrent < instances, 'behind', `${instances - instancesCurrent} on old rules`);
-  add(instances === 0, 'absent', 'No instances');
+  add(instances === 0 && !service.endpoints, 'absent', 'No instances');
   add(found.length === 0, 'healthy', 'Healthy');
   return found;
 }

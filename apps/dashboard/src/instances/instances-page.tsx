@@ -108,7 +108,7 @@ export function InstancesPage(): ReactNode {
         rows.length === 0 ? (
           <Section
             title="No instance is connected"
-            description="One appears here as soon as it starts."
+            description="One appears here as soon as it starts. Proxies and other callers of the check endpoints are not listed."
           >
             <ConnectGuide service={ref.service} />
           </Section>

@@ -21,6 +21,8 @@ const calm: ServiceStatus = {
   instances: 3,
   instancesCurrent: 3,
   instancesWithoutStore: 0,
+  endpoints: 0,
+  endpointsWithoutStore: 0,
   openBreakers: 0,
   rates,
   lastReportAtMs: 99_000,

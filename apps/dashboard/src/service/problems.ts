@@ -17,11 +17,15 @@ function fleetProblems(status: ServiceStatus): Problem[] {
   const add = (when: unknown, kind: Problem['kind'], title: string, detail: string): void => {
     if (when) found.push({ key: kind, kind, title, detail, target: 'instances' });
   };
+  const who =
+    !instancesWithoutStore && (status.endpointsWithoutStore || instances === 0)
+      ? 'The check endpoints'
+      : `${instancesWithoutStore || 'Some'} of ${plural(instances, 'instance')}`;
   add(
     instancesWithoutStore || status.rules.some((rule) => rule.withoutStorePerS > 0),
     'withoutStore',
     'Deciding without the store',
-    `${instancesWithoutStore || 'Some'} of ${plural(instances, 'instance')}. Fleet-wide limits are not exact.`,
+    `${who}. Fleet-wide limits are not exact.`,
   );
   add(
     !status.rates,

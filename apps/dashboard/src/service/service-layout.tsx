@@ -23,9 +23,13 @@ const TABS = [
 function Rollout(): ReactNode {
   const status = useServiceStatus();
   if (!status) return '\u00a0';
-  const { revision, instances, instancesCurrent } = status;
+  const { revision, instances, instancesCurrent, endpoints } = status;
   if (revision === 0) return `No policy saved · ${plural(instances, 'instance')}`;
-  return `Revision ${revision} · on ${instancesCurrent} of ${plural(instances, 'instance')}`;
+  const places = [
+    (instances > 0 || !endpoints) && `${instancesCurrent} of ${plural(instances, 'instance')}`,
+    endpoints > 0 && 'the check endpoints',
+  ];
+  return `Revision ${revision} · on ${places.filter(Boolean).join(' and ')}`;
 }
 
 export function ServiceLayout(): ReactNode {

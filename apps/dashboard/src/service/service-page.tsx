@@ -24,7 +24,9 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
   const rules = (policy.rules ?? []).map((rule) => ruleAt(rule, policy, level));
   const query = useMetrics(range, resource);
   const marks = useChangeMarks(range, status);
-  const limit = status.instances > 0 ? tightestLimit(rules, resource, status.instances) : undefined;
+  // The check endpoints share one counter for each rule, and so weigh as much as one instance.
+  const counters = status.instances + Math.min(1, status.endpoints);
+  const limit = counters > 0 ? tightestLimit(rules, resource, counters) : undefined;
   const names = new Set([
     ...status.resources.map((one) => one.resource),
     ...(resource ? [resource] : []),

@@ -15,7 +15,9 @@ function child(value: unknown, step: PropertyKey): unknown {
 
 /** The field names that `schema` takes at `path` of `value`. */
 function knownFields(schema: z.core.$ZodType, value: unknown, path: PropertyKey[]): string[] {
-  if (schema instanceof z.ZodOptional) return knownFields(schema.unwrap(), value, path);
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) {
+    return knownFields(schema.unwrap(), value, path);
+  }
   if (schema instanceof z.ZodUnion) {
     const option = schema.options.find(
       (option) =>

@@ -16,6 +16,9 @@ export const serviceSummarySchema = z.object({
   instancesCurrent: z.number(),
   /** Instances that are deciding fleet-wide limits without the store. */
   instancesWithoutStore: z.number(),
+  /** Engines that decide for callers without an SDK: one for each replica and protocol in use. */
+  endpoints: z.number(),
+  endpointsWithoutStore: z.number(),
   /** Distinct pairs of rule and resource that are not closed on some instance. */
   openBreakers: z.number(),
   /** Null when no instance has reported in the last few seconds. */
