@@ -7,6 +7,9 @@ import { BusModule } from './bus/bus.module';
 import { ChecksModule } from './checks/checks.module';
 import { CountersModule } from './counters/counters.module';
 import { DegradationModule } from './degradation/degradation.module';
+import { Experiments } from './experiments/experiments';
+import { ExperimentsController } from './experiments/experiments.controller';
+import { ExperimentsModule } from './experiments/experiments.module';
 import { FleetModule } from './fleet/fleet.module';
 import { GatewayModule } from './gateway/gateway.module';
 import { ProblemFilter } from './http/problem';
@@ -51,6 +54,7 @@ import { UsersController } from './users/users.controller';
     FleetModule,
     CountersModule,
     DegradationModule,
+    ExperimentsModule,
     AlertsModule,
     SlaModule,
     GatewayModule,
@@ -59,6 +63,7 @@ import { UsersController } from './users/users.controller';
   controllers: [
     PoliciesController,
     LiveController,
+    ExperimentsController,
     TrialsController,
     ShadowController,
     SchedulesController,
@@ -78,6 +83,7 @@ import { UsersController } from './users/users.controller';
     PolicyText,
     Revisions,
     LiveStates,
+    Experiments,
     Trials,
     Shadows,
     Schedules,

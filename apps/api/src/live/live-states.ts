@@ -16,7 +16,9 @@ import { Settings } from '../settings/settings';
 import { heldByEnvironment } from '../shadow/environment-shadow';
 import { toLiveState } from './live-rows';
 
-export function describe({ kind, patch: { hold, degradation, trial, shadow } }: LiveState): string {
+export function describe({ kind, patch }: LiveState): string {
+  const { hold, degradation, trial, shadow, experiment } = patch;
+  if (experiment) return `experiment ${experiment.name} ${experiment.state}`;
   if (trial) return `the trial, which is reverted (${trial.summary})`;
   if (shadow) return `the ${shadow.scope} in shadow`;
   if (degradation) return levelName(degradation.level, degradation.preset);

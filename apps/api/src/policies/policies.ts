@@ -3,6 +3,7 @@ import { canonicalJson, diffPolicies, validatePolicy } from '@spillway/contracts
 import type { Policy, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
 import { Database, type Transaction } from '../database/database';
 import { followPolicy } from '../degradation/transitions';
+import { followExperiments } from '../experiments/stops';
 import { endOrphanedHolds } from '../live/orphaned-holds';
 import {
   MANY_TIMEOUT_MS,
@@ -22,6 +23,8 @@ export interface Edit {
   author: string;
   reason?: string;
   ifMatch?: string;
+  /** What the save amounts to, said before its changes in the history. */
+  deed?: string;
   /** A duration: the change goes on trial, and is saved only if someone confirms it in time. */
   tryFor?: string;
 }
@@ -39,11 +42,20 @@ export class Policies {
 
   /** `policy` must be valid for the service. */
   replace(edit: Edit, policy: Policy, restoredFrom?: number): Promise<SaveResult> {
+    return this.rewrite(edit, () => policy, restoredFrom);
+  }
+
+  /** Saves what `make` makes of the current state, which must be a valid policy. */
+  rewrite(
+    edit: Edit,
+    make: (current: ServiceState) => Policy,
+    restoredFrom?: number,
+  ): Promise<SaveResult> {
     return this.services.change(edit.ref, (tx, current) => {
       if (revisionsNamed(edit.ifMatch, current.revision)?.includes(current.revision) === false) {
         throw staleEdit('The policy', current.revision);
       }
-      return this.save(tx, edit, current, policy, restoredFrom);
+      return this.save(tx, edit, current, make(current), restoredFrom);
     });
   }
 
@@ -133,14 +145,15 @@ export class Policies {
     const { ref, author, reason } = edit;
     const revision = current.revision + 1;
     const changes = diffPolicies(current.policy, policy);
-    const summary =
-      (restoredFrom ? `Restored revision ${restoredFrom}. ` : '') + summarize(changes);
+    const deed = restoredFrom ? `Restored revision ${restoredFrom}` : edit.deed;
+    const summary = (deed ? `${deed}. ` : '') + summarize(changes);
     const record = { revision, reason, summary };
     await tx.revision.create({
       data: { ...ref, ...record, author, policy: JSON.stringify(policy), createdAt: new Date() },
       select: { revision: true },
     });
     const followed = await followPolicy(tx, current, policy, author);
+    await followExperiments(tx, current, policy);
     const action = restoredFrom ? 'policy.restored' : 'policy.saved';
     const ended = await endOrphanedHolds(tx, current, policy, author);
     return {

@@ -6,6 +6,7 @@ const isPlain = (value: unknown): boolean => ['number', 'string', 'boolean'].inc
 const NOUNS: Record<string, string> = {
   features: 'feature ',
   presets: 'preset ',
+  experiments: 'experiment ',
   schedules: 'schedule ',
 };
 

@@ -56,6 +56,10 @@ export async function startTrial(
 ): Promise<Outcome<SaveResult>> {
   if (trialIn(current.live)) throw inTheWay(current, 'A service has one trial at a time.');
   const changes = diffPolicies(current.policy, policy);
+  if (changes.some(({ section }) => section === 'experiments')) {
+    const message = 'cannot go on trial, since guardrails watch only saved experiments';
+    throw new PolicyError([fieldIssue(['experiments'], message)]);
+  }
   const summary = summarize(changes);
   const trial: Trial = { summary, ...editBetween(current.policy ?? {}, policy) };
   if (trial.sections.sla) {
