@@ -51,6 +51,12 @@ const routeTree = root.addChildren([
       validateSearch: texts('filter', 'template'),
       component: lazyRouteComponent(() => import('./sla/sla-page'), 'SlaPage'),
     }),
+    createRoute({
+      ...inShell,
+      path: '/env/$environment/alerts',
+      validateSearch: texts('show', 'before'),
+      component: lazyRouteComponent(() => import('./alerts/alerts-page'), 'AlertsPage'),
+    }),
     service.addChildren([
       createRoute({
         ...inService,
@@ -81,6 +87,12 @@ const routeTree = root.addChildren([
       }),
       createRoute({
         ...inService,
+        path: '/alerts',
+        validateSearch: texts('show', 'before', 'signals'),
+        component: lazyRouteComponent(() => import('./alerts/alerts-page'), 'ServiceAlertsPage'),
+      }),
+      createRoute({
+        ...inService,
         path: '/history',
         validateSearch: (search: Search): { revision?: number } => ({
           revision: Number(search.revision) || undefined,
@@ -104,6 +116,12 @@ const routeTree = root.addChildren([
       ...inShell,
       path: '/users',
       component: lazyRouteComponent(() => import('./users/users-page'), 'UsersPage'),
+    }),
+    createRoute({
+      ...inShell,
+      path: '/webhooks',
+      validateSearch: texts('log', 'before'),
+      component: lazyRouteComponent(() => import('./webhooks/webhooks-page'), 'WebhooksPage'),
     }),
     createRoute({
       ...inShell,

@@ -39,8 +39,8 @@ export interface Patience {
   calmMs: number;
 }
 
-const hasData = ({ members, seconds, secondMs }: Moment): boolean =>
-  members.length > 0 && seconds.at(secondMs) !== undefined;
+const isReported = ({ seconds, secondMs }: Moment): boolean => seconds.at(secondMs) !== undefined;
+const hasInstances = (moment: Moment): boolean => moment.members.length > 0 && isReported(moment);
 
 function slaConditions(terms: SlaTerms, { calmMs }: Patience): Condition[] {
   const { p99, breachFor, availability } = terms;
@@ -61,7 +61,7 @@ function slaConditions(terms: SlaTerms, { calmMs }: Patience): Condition[] {
     severity: alert.name === 'fast' ? 'critical' : 'warning',
     holdMs: 0,
     calmMs: 5 * calmMs,
-    read: (moment) => (hasData(moment) ? readBurn(alert, moment.burn, terms) : 'missing'),
+    read: (moment) => (isReported(moment) ? readBurn(alert, moment.burn, terms) : 'missing'),
     describe: () =>
       `Error budget of ${availability} burning at more than ${alert.above}× over ${alert.long} and ${alert.short}`,
   }));
@@ -78,7 +78,7 @@ function breakerCondition(rule: string, { calmMs }: Patience): Condition {
     calmMs,
     read(moment) {
       if (moment.openBreakers.has(rule)) return readTrigger({ kind: 'breaker-open', rule }, moment);
-      return hasData(moment) ? 'calm' : 'missing';
+      return hasInstances(moment) ? 'calm' : 'missing';
     },
     describe({ members }) {
       const open = members
@@ -102,7 +102,7 @@ function staleCondition({ hash }: Snapshot, { staleMs, calmMs }: Patience): Cond
     holdMs: staleMs,
     calmMs,
     read: (moment) =>
-      !hasData(moment) ? 'missing' : moment.members.some(isStale) ? 'above' : 'calm',
+      !hasInstances(moment) ? 'missing' : moment.members.some(isStale) ? 'above' : 'calm',
     describe({ members }) {
       const stale = members.filter(isStale);
       return `Stale rules on ${stale.length} of ${members.length} instances, such as ${stale[0]!.name}`;

@@ -69,7 +69,7 @@ export class WebhooksController {
   @Post(':id/test')
   @Responds(deliverySchema, 'Send a test message now, once', 200)
   async test(@Caller() caller: Principal, @Id() id: string): Promise<Delivery> {
-    await this.webhooks.nameOf(id);
+    await this.webhooks.find(id);
     return this.courier.test(id, caller.name);
   }
 
@@ -79,7 +79,7 @@ export class WebhooksController {
     @Id() id: string,
     @Query({ schema: pageQuerySchema }) query: PageQuery,
   ): Promise<DeliveryPage> {
-    await this.webhooks.nameOf(id);
+    await this.webhooks.find(id);
     return this.deliveries.list(id, query);
   }
 

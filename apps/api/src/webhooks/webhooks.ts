@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
 import { WEBHOOK_LIMITS } from '@spillway/contracts';
 import type { ChangeWebhook, CreateWebhook, Webhook, WebhookSecret } from '@spillway/contracts';
 import { Audit } from '../audit/audit';
 import { Database, type Transaction } from '../database/database';
+import type { Webhook as WebhookRow } from '../database/generated/client';
 import { newSigningSecret } from './post';
 
 /** Where events are sent. URLs and secrets go in, and only the courier reads them again. */
@@ -25,11 +27,10 @@ export class Webhooks {
     );
   }
 
-  /** Throws unless there is such a webhook. */
-  async nameOf(id: string, tx: Transaction = this.database): Promise<string> {
-    const row = await tx.webhook.findUnique({ where: { id }, select: { name: true } });
+  async find(id: string, tx: Transaction = this.database): Promise<WebhookRow> {
+    const row = await tx.webhook.findUnique({ where: { id } });
     if (!row) throw new NotFoundException('No such webhook.');
-    return row.name;
+    return row;
   }
 
   create(actor: string, settings: CreateWebhook): Promise<WebhookSecret> {
@@ -46,11 +47,13 @@ export class Webhooks {
 
   change(actor: string, id: string, data: ChangeWebhook & { secret?: string }): Promise<void> {
     return this.inTurn(async (tx) => {
-      const name = await this.nameOf(id, tx);
-      const fields = Object.keys(data).join(', ');
-      if (!fields) return;
+      const old = await this.find(id, tx);
+      const fields = Object.entries(data)
+        .filter(([field, value]) => !isDeepStrictEqual(value, old[field as keyof WebhookRow]))
+        .map(([field]) => field);
+      if (fields.length === 0) return;
       await tx.webhook.update({ where: { id }, data, select: { id: true } });
-      const summary = `Set ${fields} of webhook "${name}"`;
+      const summary = `Changed webhook "${old.name}" (${fields.join(', ')})`;
       await this.audit.record(tx, { actor, action: 'webhook.changed', summary });
     });
   }
@@ -63,7 +66,7 @@ export class Webhooks {
 
   remove(actor: string, id: string): Promise<void> {
     return this.inTurn(async (tx) => {
-      const summary = `Deleted webhook "${await this.nameOf(id, tx)}"`;
+      const summary = `Deleted webhook "${(await this.find(id, tx)).name}"`;
       await tx.webhook.deleteMany({ where: { id } });
       await this.audit.record(tx, { actor, action: 'webhook.deleted', summary });
     });

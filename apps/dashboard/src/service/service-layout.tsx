@@ -1,6 +1,14 @@
 import { Group, Tabs } from '@mantine/core';
 import { Link, Outlet, useLocation, useSearch } from '@tanstack/react-router';
-import { Activity, History, Server, SlidersHorizontal, Target, TrendingDown } from 'lucide-react';
+import {
+  Activity,
+  Bell,
+  History,
+  Server,
+  SlidersHorizontal,
+  Target,
+  TrendingDown,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
 import { Page } from '../layout/page';
@@ -16,6 +24,7 @@ const TABS = [
     to: '/env/$environment/services/$service/degradation',
   },
   { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
+  { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },
   { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
   { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
 ] as const;

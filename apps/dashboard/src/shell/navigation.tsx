@@ -1,15 +1,31 @@
 import { NavLink } from '@mantine/core';
 import { Link, type LinkProps } from '@tanstack/react-router';
-import { KeyRound, LayoutGrid, ScrollText, Target, Users, type LucideIcon } from 'lucide-react';
+import {
+  Bell,
+  KeyRound,
+  LayoutGrid,
+  ScrollText,
+  Target,
+  Users,
+  Webhook,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AlertCount } from '../alerts/alert-count';
 import { useCan } from '../session/session';
 import { useEnvironment } from './scope';
 
-function Item(props: { label: string; icon: LucideIcon; link: LinkProps }): ReactNode {
+function Item(props: {
+  label: string;
+  icon: LucideIcon;
+  link: LinkProps;
+  note?: ReactNode;
+}): ReactNode {
   return (
     <NavLink
       label={props.label}
       leftSection={<props.icon size={17} />}
+      rightSection={props.note}
       renderRoot={(root) => <Link {...root} {...props.link} />}
       fw={550}
       bdrs="md"
@@ -28,6 +44,12 @@ export function Navigation(): ReactNode {
         link={{ to: '/env/$environment', params: { environment } }}
       />
       <Item
+        label="Alerts"
+        icon={Bell}
+        link={{ to: '/env/$environment/alerts', params: { environment } }}
+        note={<AlertCount environment={environment} />}
+      />
+      <Item
         label="SLAs"
         icon={Target}
         link={{ to: '/env/$environment/sla', params: { environment } }}
@@ -37,6 +59,7 @@ export function Navigation(): ReactNode {
         <>
           <Item label="Users" icon={Users} link={{ to: '/users' }} />
           <Item label="Tokens" icon={KeyRound} link={{ to: '/tokens' }} />
+          <Item label="Webhooks" icon={Webhook} link={{ to: '/webhooks' }} />
         </>
       )}
     </>

@@ -1,13 +1,4 @@
-import {
-  Alert,
-  Autocomplete,
-  Button,
-  Modal,
-  SimpleGrid,
-  Stack,
-  Text,
-  TextInput,
-} from '@mantine/core';
+import { Autocomplete, SimpleGrid, Text, TextInput } from '@mantine/core';
 import {
   createTokenSchema,
   roleSchema,
@@ -15,10 +6,10 @@ import {
   type CreatedToken,
   type Role,
 } from '@spillway/contracts';
-import { EyeOff } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { call } from '../api/client';
 import { ActionDialog } from '../dialogs/action-dialog';
+import { SecretDialog } from '../dialogs/secret-dialog';
 import { useAction } from '../dialogs/use-action';
 import { Snippet } from '../layout/snippet';
 import { useEnvironment, useEnvironments } from '../shell/scope';
@@ -54,37 +45,25 @@ export function CreateToken({ onClose }: { onClose: () => void }): ReactElement 
 
   if (created) {
     return (
-      <Modal
-        opened
-        size="lg"
+      <SecretDialog
         title={`Token ${form.name}`}
+        label="token"
+        secret={created.token}
         onClose={onClose}
-        closeOnClickOutside={false}
-        closeOnEscape={false}
-        withCloseButton={false}
       >
-        <Stack gap="sm">
-          <Alert color="yellow" p="sm" icon={<EyeOff size={18} />}>
-            Copy it now. It is not stored, and cannot be shown again.
-          </Alert>
-          <Snippet label="token" code={created.token} />
-          <Text size="sm">
-            Put it in <code>SPILLWAY_TOKEN</code>, then{' '}
-            {form.role === 'sdk' ? 'connect the service' : 'call the API'}:
-          </Text>
-          {form.role === 'sdk' ? (
-            <ConnectLines {...scope} />
-          ) : (
-            <Snippet
-              label="command"
-              code={`curl -H "Authorization: Bearer $SPILLWAY_TOKEN" \\\n  ${location.origin}/api/v1/environments`}
-            />
-          )}
-          <Button ml="auto" onClick={onClose}>
-            I have copied it
-          </Button>
-        </Stack>
-      </Modal>
+        <Text size="sm">
+          Put it in <code>SPILLWAY_TOKEN</code>, then{' '}
+          {form.role === 'sdk' ? 'connect the service' : 'call the API'}:
+        </Text>
+        {form.role === 'sdk' ? (
+          <ConnectLines {...scope} />
+        ) : (
+          <Snippet
+            label="command"
+            code={`curl -H "Authorization: Bearer $SPILLWAY_TOKEN" \\\n  ${location.origin}/api/v1/environments`}
+          />
+        )}
+      </SecretDialog>
     );
   }
   return (

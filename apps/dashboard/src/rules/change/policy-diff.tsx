@@ -2,6 +2,7 @@ import { Badge, Box, Group, Paper, Stack, Text } from '@mantine/core';
 import { diffPolicies, type Policy, type PolicyChange } from '@spillway/contracts';
 import { RotateCcw } from 'lucide-react';
 import { useMemo, type ReactElement, type ReactNode } from 'react';
+import { describeSignal } from '../../alerts/describe-signal';
 import { describeFeature } from '../../degradation/describe';
 import { Effects } from '../../degradation/effects';
 import { usePaged } from '../../layout/paged';
@@ -52,6 +53,10 @@ function itemOf(
   if (section === 'sla') {
     const { sla, rules } = policy;
     return sla && { value: sla, words: <DeclarationWords sla={sla} own={rules} /> };
+  }
+  if (section === 'scaleSignals') {
+    const signal = policy.scaleSignals?.[name.startsWith('scale-up') ? 'up' : 'down'];
+    return signal && { value: signal, words: describeSignal(signal) };
   }
   if (section === 'presets') {
     const preset = policy.presets?.find((one) => one.name === name);
@@ -113,7 +118,7 @@ export function PolicyDiff({ before, after }: { before: Policy; after: Policy })
   const changes = useMemo(() => diffPolicies(before, after), [before, after]);
   const { rows, pager } = usePaged(changes, 10);
   const [oldRest, newRest] = [before, after].map(
-    ({ sla, rules, features, presets, ...rest }) => rest,
+    ({ sla, rules, features, presets, scaleSignals, ...rest }) => rest,
   );
   const has = (kind: PolicyChange['change']): boolean =>
     changes.some(({ section, change }) => section === 'rules' && change === kind);
