@@ -6,8 +6,7 @@ import { previewRule } from './preview';
 
 const pace = { due: () => false, pause: () => new Promise<void>(setImmediate) };
 const ruleOf = (fields) =>
-  validatePolicy({ rules: [{ name: 'draft', kind: 'rate', per: '1s', ...fields }] })
-    .rules![0] as any;
+  validatePolicy({ rules: [{ name: 'draft', kind: 'rate', per: '1s', ...fields }] }).rules![0];
 
 /** Requests at random moments, `rateAt(ms)` a second, from users that `userOf` picks. */
 function traffic(
@@ -16,7 +15,7 @@ function traffic(
   userOf: (dice: number) => string = (dice) => `u${Math.floor(dice * 40)}`,
 ) {
   const random = seededRandom();
-  const requests: any[] = [];
+  const requests = [];
   for (let atMs = 0; atMs < seconds * 1_000; atMs += 0.1) {
     if (random() < rateAt(atMs) / 10_000) requests.push({ atMs, user: userOf(random()) });
   }
@@ -24,14 +23,14 @@ function traffic(
 }
 
 /** Sends them to instances in turn. */
-async function send(requests, rules, { instances = 1, fleet = instances, trace = true }: any = {}) {
+async function send(requests, rules, { instances = 1, fleet = instances, trace = true } = {}) {
   const clock = new ManualClock();
   const engines = Array.from({ length: instances }, () => new Engine({ clock, trace }));
   for (const engine of engines) {
     engine.instances = fleet;
     engine.apply({ policy: { rules }, keySecret: 'secret' });
   }
-  const recorded: any[] = [];
+  const recorded = [];
   const report = () => {
     for (const [index, engine] of engines.entries()) {
       const { resources, trace: segment } = engine.drain();
@@ -53,7 +52,7 @@ async function send(requests, rules, { instances = 1, fleet = instances, trace =
   return { recorded, share: refused.length / requests.length };
 }
 
-const preview = (rule, recorded, rules: any[] = []): Promise<any> =>
+const preview = (rule, recorded, rules = []) =>
   previewRule({ rule, rules, replaces: rule.name, keySecret: 'secret' }, recorded, pace);
 
 const spiky = (low, high) => (atMs) => (atMs % 2_500 < 400 ? high : low);
