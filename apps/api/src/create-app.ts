@@ -24,7 +24,8 @@ export async function createApp(
   const logger = createLogger(settings.logLevel);
   const adapter = new FastifyAdapter({
     bodyLimit: BODY_BYTES,
-    http: { IncomingMessage: WebSocketOnlyRequest },
+    // A proxy passes on its client's headers, and nginx takes twice as many bytes of them as Node.
+    http: { IncomingMessage: WebSocketOnlyRequest, maxHeaderSize: 64 * 1024 },
     requestTimeout: 60_000,
     trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
     // Long enough that a name past its limit is refused as such, and not as an unknown route.

@@ -15,6 +15,11 @@ export async function startNginx(port: number, replicaPorts: number[]) {
     .replace(':7481', `:${replicaPorts[1]}`)
     .replace('listen 443', `listen 127.0.0.1:${port}`)
     .replaceAll('/etc/ssl/spillway', dir);
+  return { ...(await runNginx(dir, site)), certificateFile: join(dir, 'cert.pem') };
+}
+
+/** Runs nginx in `dir`, with `site` as its `http` block. */
+export async function runNginx(dir: string, site: string) {
   const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
     (name) => `${name}_temp_path ${name};`,
   );
@@ -26,5 +31,5 @@ export async function startNginx(port: number, replicaPorts: number[]) {
   const nginx = startChild(findProgram('nginx'), ['-p', dir, '-c', 'nginx.conf']);
   // The file is written once the port is bound.
   await nginx.until(() => existsSync(join(dir, 'nginx.pid')));
-  return { ...nginx, certificateFile: join(dir, 'cert.pem') };
+  return nginx;
 }
