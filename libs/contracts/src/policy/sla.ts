@@ -37,7 +37,7 @@ export const slaTemplateSchema = z.object({
 });
 export type SlaTemplate = z.infer<typeof slaTemplateSchema>;
 
-const qps = z.number().positive().max(1e9);
+const qps = z.number().positive().max(1e7);
 
 /** What a service declares. */
 export const slaSchema = z.strictObject({
