@@ -7,14 +7,14 @@ import {
   type Experiment,
   type GroupReport,
 } from '@spillway/contracts';
-import type { Attributes } from '../decision';
+import type { Attributes, Decision } from '../decision';
 import { compileMatch, compileMatches, type Matcher } from '../match/compile-match';
 import { detach } from '../match/detach';
 import { DERIVED_ATTRIBUTES, Request, type Surroundings } from '../match/request';
 import type { InboundColours } from './baggage';
 import { GroupStats } from './group-stats';
 import { hashText } from './hash';
-import { CONTROL, OUTSIDE, placeOn, SIDE_OF_GROUP, sideOf, TREATMENT } from './place';
+import { CONTROL, OUTSIDE, placeOn, PLACES, SIDE_OF, sideOf, TREATMENT } from './place';
 import type { Place, Side } from './place';
 
 /** The leading 24 bits of a hash are its point; the last ones are its cohort. */
@@ -35,13 +35,15 @@ export class Assigner {
   private threshold = 0;
   private by: readonly string[] = [];
   /** Set when that attribute alone decides. */
-  private plainBy: string | undefined = undefined;
+  plainBy: string | undefined = undefined;
   private matches: Matcher | undefined = undefined;
   private forced: readonly { side: Side; matches: Matcher }[] = [];
   /** Several gates ask about one request in a row. */
   private lastRequest: Request | undefined = undefined;
   private lastPlace: Place = OUTSIDE;
   private keyless = 0;
+  /** Checks that the short path has admitted, by place. */
+  private readonly checked = new Int32Array(PLACES);
   private readonly inbound = GROUPS.map((group) => new GroupStats(group, 'inbound'));
   private readonly outbound = GROUPS.map((group) => new GroupStats(group, 'outbound'));
 
@@ -77,8 +79,18 @@ export class Assigner {
   /** For the short paths, which have no `Request`. */
   placePlain(resource: string, direction: Direction, attributes: Attributes | undefined): Place {
     const key = this.plainBy === undefined ? undefined : attributes?.[this.plainBy];
-    if (typeof key === 'string' && key !== '') return this.byShare(hashText(key, this.seed));
-    return this.assign(new Request(resource, direction, attributes, undefined, this.host));
+    if (typeof key === 'string' && key !== '') return this.placeKey(key);
+    return this.placeFully(resource, direction, attributes);
+  }
+
+  /** For a value of `plainBy`. */
+  placeKey(key: string): Place {
+    return this.byShare(hashText(key, this.seed));
+  }
+
+  countCheck(place: Place, decision: Decision): void {
+    if (decision.allowed) this.checked[place]!++;
+    else if (place !== OUTSIDE) this.statsOf(place, 'inbound').refuse(place, decision);
   }
 
   /** Not for a place outside. */
@@ -88,6 +100,10 @@ export class Assigner {
 
   drain(): GroupReport[] {
     this.lastRequest = undefined;
+    this.checked.forEach((calls, place) => {
+      if (calls > 0 && place !== OUTSIDE) this.statsOf(place, 'inbound').admit(place, calls);
+    });
+    this.checked.fill(0);
     return [...this.inbound, ...this.outbound].flatMap((stats) => stats.drain(this.name));
   }
 
@@ -101,12 +117,20 @@ export class Assigner {
     this.by = assignedBy(experiment);
     this.matches = Object.keys(wanted).length > 0 ? compileMatch(wanted) : undefined;
     this.forced = GROUPS.filter((group) => force?.[group]).map((group) => ({
-      side: SIDE_OF_GROUP[group],
+      side: SIDE_OF[group],
       matches: compileMatches(force![group]),
     }));
   }
 
+  private placeFully(resource: string, direction: Direction, attributes?: Attributes): Place {
+    return this.assign(new Request(resource, direction, attributes, undefined, this.host));
+  }
+
   private assign(request: Request): Place {
+    if (this.plainBy !== undefined) {
+      const key = request.get(this.plainBy);
+      return key ? this.placeKey(key) : OUTSIDE;
+    }
     if (this.matches !== undefined && !this.matches(request)) return OUTSIDE;
     const hash = this.hashOf(request);
     const side = this.givenSide(request);
@@ -117,7 +141,7 @@ export class Assigner {
   private givenSide(request: Request): Side {
     for (const { side, matches } of this.forced) if (matches(request)) return side;
     const colour = this.colours.trustsAnyone && this.colours.of(request).get(this.name);
-    return colour ? SIDE_OF_GROUP[colour] : OUTSIDE;
+    return colour ? SIDE_OF[colour] : OUTSIDE;
   }
 
   private hashOf(request: Request): number | undefined {

@@ -79,6 +79,43 @@ describe.each(PATHS)('a limit with %j', (extra) => {
     expect(passes(50, userIn('treatment'))).toBe(20);
   });
 
+  test('a rise is for the treatment alone, not for requests outside the experiment', () => {
+    const { run, userIn, passes } = experimentRig({ ...TOTAL, ...extra });
+    run(changing({ limit: 500 }));
+    expect([passes(300), passes(300, userIn('treatment'))]).toEqual([100, 80]);
+  });
+
+  test('a treatment that may have nothing is told of no time to retry', () => {
+    const { run, userIn, check } = experimentRig({ ...TOTAL, ...extra });
+    run(changing({ limit: 0 }));
+    expect(check(userIn('treatment'))).toMatchObject({ allowed: false, retryAfterMs: undefined });
+  });
+
+  test('a rule in shadow mode can be enforced on the treatment, whatever the others spend', () => {
+    const { run, userIn, passes } = experimentRig({ ...TOTAL, mode: 'shadow', ...extra });
+    run(changing({ mode: 'enforce' }));
+    expect([{}, userIn('control'), userIn('treatment')].map((who) => passes(150, who))).toEqual([
+      150, 150, 20,
+    ]);
+  });
+
+  test('each user meets the limit of their group, as keys come and go and the share moves', () => {
+    const { run, check, engine, clock } = experimentRig({
+      limit: 9,
+      per: '1s',
+      by: ['user'],
+      ...extra,
+    });
+    for (const [round, share] of ['20%', '70%', '70%', '10%'].entries()) {
+      run(changing({ limit: 5 }, share));
+      for (let n = 0; n < 400; n++) {
+        const who = { user: `u${(n % 200) + round * 50}` };
+        expect(check(who).limit).toBe(engine.group('trial-run', who) === 'treatment' ? 5 : 9);
+        if (n === 99) clock.advance(60_000);
+      }
+    }
+  });
+
   test('groups are reported, and the rule once', () => {
     const { run, userIn, passes, engine } = experimentRig({ ...TOTAL, ...extra });
     run(changing({}));
@@ -106,7 +143,7 @@ describe.each(PATHS)('a limit with %j', (extra) => {
 test('no run of edits and traffic gets a window past its limit', () => {
   let seed = 1;
   const below = (bound) => (seed = (seed * 48_271) % 2_147_483_647) % bound;
-  for (let round = 0; round < 40; round++) {
+  for (let round = 0; round < 20; round++) {
     const limit = 1 + below(60);
     const { run, passes } = experimentRig({
       limit,

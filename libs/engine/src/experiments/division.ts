@@ -10,6 +10,7 @@ import {
 } from '@spillway/contracts';
 import { EPSILON } from '../rate/meter';
 import { assignedBy } from './assigner';
+import type { SideName } from './place';
 
 /** One version of a rule, as it holds for each group. */
 export type Pair<R extends Rule = Rule> = Readonly<Record<Group, R>>;
@@ -17,8 +18,8 @@ export type Pair<R extends Rule = Rule> = Readonly<Record<Group, R>>;
 export interface Division {
   /** The rule's own state, which outlasts the experiment: outside it, in control, in treatment. */
   readonly whole: readonly [Rule, Rule, Rule];
-  /** For each group that also has state of its own. */
-  readonly own: Partial<Pair>;
+  /** For each side that also has state of its own. */
+  readonly own: Partial<Record<SideName, Rule>>;
 }
 
 export function switchedOff<R extends Rule>(rule: R): R {
@@ -30,8 +31,8 @@ export function enforces({ mode = 'enforce' }: Rule): boolean {
 }
 
 /** Names a group's own counter, in this process and in a store. */
-export function groupIdentity(rule: Rule, experiment: string, group: Group): string {
-  return `${ruleIdentity(rule)}|${experiment}|${group}`;
+export function groupIdentity(rule: Rule, experiment: string, side: SideName): string {
+  return `${ruleIdentity(rule)}|${experiment}|${side}`;
 }
 
 /** Rounded up, so that a small limit leaves each group something. The whole keeps the sum. */
@@ -43,7 +44,9 @@ function burstOf(rule: LimitRule): number | undefined {
   return rule.kind === 'rate' ? rule.burst : undefined;
 }
 
+/** A group without a share holds only forced requests, and the whole alone keeps those in bounds. */
 function scaled(rule: LimitRule, ratio: number): LimitRule {
+  if (ratio === 0) return rule;
   const { limit, queue } = rule;
   const burst = burstOf(rule);
   return {
@@ -54,8 +57,11 @@ function scaled(rule: LimitRule, ratio: number): LimitRule {
   };
 }
 
-/** What both groups together may have: more than the control's only by the treatment's part of a rise. */
-function together({ control, treatment }: Pair<LimitRule>, ratio: number): object {
+/** What all sides together may have: more than the rule states only by the treatment's part of a rise. */
+function together(
+  { control, treatment }: Pair<LimitRule>,
+  ratio: number,
+): { limit: number; burst?: number } {
   const raised = (before: number, after: number): number => before + partOf(after - before, ratio);
   const [before, after] = [burstOf(control), burstOf(treatment)];
   return {
@@ -67,22 +73,26 @@ function together({ control, treatment }: Pair<LimitRule>, ratio: number): objec
 function divideLimit(pair: Pair<LimitRule>, experiment: Experiment): Division {
   const { control, treatment } = pair;
   const by = (control.by ?? []).map(canonicalAttribute);
-  const share = shareRatio(experiment.share);
-  const total = by.length === 0;
   // A key that belongs to one group is already that group's own, and keeps its spending as it moves.
-  const keyedAlike = assignedBy(experiment).every((name) => by.includes(name));
-  if (keyedAlike || (total && (share === 0 || share === 1))) {
+  if (assignedBy(experiment).every((name) => by.includes(name))) {
     return { whole: [control, control, treatment], own: {} };
   }
-  const sum = together(pair, total ? share : 1);
-  // A group that is not enforced must not use up what the other one is owed.
+  // Only a total is divided. Another key, such as an address, may well have a single user behind it.
+  const share = by.length === 0 ? shareRatio(experiment.share) : undefined;
+  const sum = together(pair, share ?? 1);
+  // The whole has one limit for all sides, since a lease holds for one. A side that is not enforced
+  // stays out of it, or it would use up what the others are owed.
   const within = (rule: LimitRule): Rule =>
     enforces(rule) ? { ...rule, ...sum } : switchedOff(rule);
+  const asStated =
+    enforces(control) && sum.limit === control.limit && sum.burst === burstOf(control);
   return {
-    whole: [control, within(control), within(treatment)],
-    own: total
-      ? { control: scaled(control, 1 - share), treatment: scaled(treatment, share) }
-      : pair,
+    whole: [within(control), within(control), within(treatment)],
+    own: {
+      ...(!asStated && { outside: control }),
+      control: share === undefined ? control : scaled(control, 1 - share),
+      treatment: share === undefined ? treatment : scaled(treatment, share),
+    },
   };
 }
 

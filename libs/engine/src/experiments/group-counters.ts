@@ -1,10 +1,10 @@
-import { GROUPS, ruleIdentity, type Group, type LimitRule } from '@spillway/contracts';
+import { ruleIdentity, type Group, type LimitRule } from '@spillway/contracts';
 import type { Attributes } from '../decision';
 import { resolveLayers, type Layers } from '../layers';
 import { requestWith, SERVER_SURROUNDINGS } from '../limit/lookup';
 import { divide, groupIdentity } from './division';
 import { Experiments } from './experiments';
-import { OUTSIDE, SIDE_OF_GROUP } from './place';
+import { SIDE_OF, SIDES, type SideName } from './place';
 
 export interface NamedCounter {
   readonly identity: string;
@@ -15,7 +15,7 @@ export interface NamedCounter {
 export interface RuleCounters {
   /** Set when the request takes part in an experiment that changes the rule. */
   readonly taking?: { experiment: string; group: Group };
-  /** Those that the request spends from, and those that only the other group does. */
+  /** Those that the request spends from, and those that only other requests do. */
   readonly met: readonly NamedCounter[];
   readonly others: readonly NamedCounter[];
 }
@@ -36,7 +36,8 @@ export function countersFor(
   experiments.apply({}, [experiment]);
   group ??= experiments.groupsOf(requestWith(attributes))[0]?.[1];
   const { whole, own } = divide({ control: rule, treatment: treatment.rule }, experiment);
-  const ownOf = (names: readonly Group[]): NamedCounter[] =>
+  const side = group ?? 'outside';
+  const ownOf = (names: readonly SideName[]): NamedCounter[] =>
     names
       .filter((name) => own[name])
       .map((name) => ({
@@ -45,10 +46,7 @@ export function countersFor(
       }));
   return {
     taking: group && { experiment: experiment.name, group },
-    met: [
-      ...ownOf(group ? [group] : []),
-      { identity, rule: whole[group ? SIDE_OF_GROUP[group] : OUTSIDE] as LimitRule },
-    ],
-    others: ownOf(GROUPS.filter((name) => name !== group)),
+    met: [...ownOf([side]), { identity, rule: whole[SIDE_OF[side]] as LimitRule }],
+    others: ownOf(SIDES.filter((name) => name !== side)),
   };
 }

@@ -1,12 +1,13 @@
-import { GROUPS, type Group, type Rule } from '@spillway/contracts';
+import type { Rule } from '@spillway/contracts';
 import type { Treatment, Variants } from '../layers';
 import type { Assigner } from './assigner';
 import { divide, groupIdentity, switchedOff } from './division';
+import { SIDE_OF, SIDES, type SideName } from './place';
 
-/** Marks a gate that holds one group's own counter or breakers. */
+/** Marks a gate that holds one side's own counter or breakers. */
 export interface GroupMark {
   readonly experiment: string;
-  readonly name: Group;
+  readonly name: SideName;
   readonly identity: string;
 }
 
@@ -28,16 +29,16 @@ export function groupGates(
     divide({ control: version, treatment: treated[index]! }, assigner.experiment),
   );
   const variantsOf = (sides: Rule[][]): Variants => ({ excepts, rules: sides.flat(), assigner });
-  const groups = GROUPS.filter((name) => divisions[0]!.own[name]).map((name): GateSpec => {
-    const on = divisions.map(({ own }) => own[name]!);
-    const off = on.map(switchedOff);
+  const apart = SIDES.filter((name) => divisions.some(({ own }) => own[name]));
+  const groups = apart.map((name): GateSpec => {
+    const on = divisions.map(({ own }) => own[name] ?? switchedOff(control.rule));
     const identity = groupIdentity(control.rule, assigner.name, name);
     return {
       rule: on[0]!,
-      variants: variantsOf(name === 'control' ? [off, on, off] : [off, off, on]),
+      variants: variantsOf(SIDES.map((side) => (side === name ? on : on.map(switchedOff)))),
       group: { experiment: assigner.name, name, identity },
     };
   });
-  const whole = [0, 1, 2].map((side) => divisions.map((division) => division.whole[side]!));
+  const whole = SIDES.map((side) => divisions.map((division) => division.whole[SIDE_OF[side]]));
   return [...groups, { rule: control.rule, variants: variantsOf(whole) }];
 }

@@ -26,7 +26,7 @@ export class GroupStats {
   ) {}
 
   /** -1 takes an admission back. */
-  admit(place: Place, calls: 1 | -1): void {
+  admit(place: Place, calls: number): void {
     this.traffic.admitted += calls;
     this.cohorts[cohortOf(place) * COHORT_SLOTS + COHORT_REQUESTS]! += calls;
   }

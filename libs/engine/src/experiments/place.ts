@@ -6,10 +6,13 @@ export const CONTROL = 1;
 export const TREATMENT = 2;
 export type Side = typeof OUTSIDE | typeof CONTROL | typeof TREATMENT;
 
-export const SIDE_OF_GROUP = { control: CONTROL, treatment: TREATMENT } as const;
+export const SIDES = ['outside', 'control', 'treatment'] as const;
+export type SideName = (typeof SIDES)[number];
+export const SIDE_OF = { outside: OUTSIDE, control: CONTROL, treatment: TREATMENT } as const;
 
 /** A side and a cohort in one small integer, so that assigning allocates nothing. */
 export type Place = number;
+export const PLACES = COHORTS << 2;
 
 export function placeOn(side: Side, hash: number): Place {
   return ((hash & (COHORTS - 1)) << 2) | side;

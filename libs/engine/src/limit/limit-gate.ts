@@ -61,7 +61,8 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   override update(rule: LimitRule, variants?: Variants<LimitRule>): void {
     super.update(rule, variants);
     this.keys = new KeyMaker(rule);
-    this.quotas = this.versions.map((version) => new Quotas(version));
+    const made = new Map<string, Quota>();
+    this.quotas = this.versions.map((version) => new Quotas(version, made));
     const { by } = this.keys;
     const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
     this.plain = simpleKey && !this.matches && this.versions.every(isPlain);

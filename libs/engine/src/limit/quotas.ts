@@ -16,10 +16,14 @@ export class Quotas {
   private readonly indexed = new MatchIndex<Override>();
   private readonly others: Override[] = [];
 
-  constructor(rule: LimitRule) {
+  /** Versions of a rule share `made`, because a lease ends when its key meets another `Quota`. */
+  constructor(rule: LimitRule, made = new Map<string, Quota>()) {
     const perMs = rule.kind === 'rate' ? durationMs(rule.per) : 0;
-    const quotaOf = ({ limit, burst }: { limit: number; burst?: number }): Quota =>
-      new Quota(limit, perMs, burst);
+    const quotaOf = ({ limit, burst = limit }: { limit: number; burst?: number }): Quota => {
+      const numbers = `${limit} ${burst}`;
+      if (!made.has(numbers)) made.set(numbers, new Quota(limit, perMs, burst));
+      return made.get(numbers)!;
+    };
     this.base = quotaOf(rule);
     for (const [order, source] of (rule.overrides ?? []).entries()) {
       const override = { order, matches: compileMatch(source.match), quota: quotaOf(source) };

@@ -28,6 +28,9 @@ export type SavedKey = [key: string | null, refusing: number, state: number[]];
 export class RateCounter implements Counter {
   /** Keys dropped before they had recovered. */
   evicted = 0;
+  /** For each slot, a byte that `note` has left there, or 0. It goes with the key, or sooner. */
+  notes: Uint8Array | undefined = undefined;
+  private notesSubject: object | undefined = undefined;
   private readonly meter: Meter;
   private readonly slots = new Map<string, number>();
   /** For each slot, 1 while its latest request was refused. */
@@ -53,10 +56,28 @@ export class RateCounter implements Counter {
 
   /** The receipt is not written: pass `give` the `nowMs` of this call. */
   take(key: string, quota: Quota, cost: number, nowMs: number, out: Reading): boolean {
-    const slot = this.slots.get(key) ?? this.add(key, nowMs);
+    return this.takeAt(this.slotOf(key, nowMs), quota, cost, nowMs, out);
+  }
+
+  slotOf(key: string, nowMs: number): number {
+    return this.slots.get(key) ?? this.add(key, nowMs);
+  }
+
+  takeAt(slot: number, quota: Quota, cost: number, nowMs: number, out: Reading): boolean {
     const admitted = this.meter.take(slot, quota, cost, nowMs, out);
     this.refusing[slot] = admitted ? 0 : 1;
     return admitted;
+  }
+
+  /** Starts keeping notes, and forgets any on another subject. */
+  keepNotesOn(subject: object): void {
+    if (subject !== this.notesSubject) this.notes = new Uint8Array(this.refusing.length);
+    this.notesSubject = subject;
+  }
+
+  note(slot: number, value: number): number {
+    if (slot !== SHARED_SLOT) this.notes![slot] = value;
+    return value;
   }
 
   give(key: string, _quota: Quota, cost: number, nowMs: number, takenAtMs: unknown): void {
@@ -154,6 +175,7 @@ export class RateCounter implements Counter {
   private remove(key: string, slot: number): void {
     this.slots.delete(key);
     this.meter.clear(slot);
+    if (this.notes) this.notes[slot] = 0;
     this.free.push(slot);
     this.budget.release(1);
   }
@@ -172,6 +194,7 @@ export class RateCounter implements Counter {
     const refusing = new Uint8Array(capacity);
     refusing.set(from?.map((slot) => this.refusing[slot]!) ?? this.refusing);
     this.refusing = refusing;
+    this.notes &&= new Uint8Array(capacity);
     this.meter.resize(capacity, from);
   }
 }
