@@ -7,7 +7,12 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 export default defineConfig({
   root: here('.'),
   plugins: [react()],
-  resolve: { alias: { '@spillway/contracts': here('../../libs/contracts/src/index.ts') } },
+  resolve: {
+    alias: {
+      '@spillway/contracts': here('../../libs/contracts/src/index.ts'),
+      '@spillway/engine/layers': here('../../libs/engine/src/layers.ts'),
+    },
+  },
   build: {
     outDir: here('../../dist/dashboard'),
     emptyOutDir: true,

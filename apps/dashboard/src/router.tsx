@@ -57,6 +57,12 @@ const routeTree = root.addChildren([
       validateSearch: texts('show', 'before'),
       component: lazyRouteComponent(() => import('./alerts/alerts-page'), 'AlertsPage'),
     }),
+    createRoute({
+      ...inShell,
+      path: '/env/$environment/schedules',
+      validateSearch: texts('new'),
+      component: lazyRouteComponent(() => import('./schedules/schedules-page'), 'SchedulesPage'),
+    }),
     service.addChildren([
       createRoute({
         ...inService,

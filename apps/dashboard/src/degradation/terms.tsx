@@ -6,19 +6,25 @@ import type { Fields } from '../layout/form';
 
 const CHOICES = [{ value: '', label: 'When someone recovers it' }, ...EXPIRIES];
 
+export function ReasonInput({ inBanner = true }: { inBanner?: boolean }): ReactNode {
+  return (
+    <TextInput
+      name="reason"
+      label="Reason"
+      description={`${inBanner ? 'Shown in the banner and kept' : 'Kept'} in the audit log`}
+      maxLength={500}
+      required
+      withAsterisk={false}
+      data-autofocus
+    />
+  );
+}
+
 /** The inputs for why, and for how long. `readTerms` gives what they hold. */
 export function TermsInputs({ expires = true }: { expires?: boolean }): ReactNode {
   return (
     <>
-      <TextInput
-        name="reason"
-        label="Reason"
-        description={`${expires ? 'Shown in the banner and kept' : 'Kept'} in the audit log`}
-        maxLength={500}
-        required
-        withAsterisk={false}
-        data-autofocus
-      />
+      <ReasonInput inBanner={expires} />
       {expires && <NativeSelect name="expiry" label="Ends" data={CHOICES} />}
     </>
   );

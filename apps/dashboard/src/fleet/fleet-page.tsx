@@ -13,6 +13,7 @@ import { Page } from '../layout/page';
 import { Section } from '../layout/section';
 import { Stat } from '../layout/stat';
 import { useFleet } from '../live/watch';
+import { ShadowButton } from '../shadow/shadow-button';
 import { useEnvironment } from '../shell/scope';
 import { ConcernBadges } from './concern-badges';
 import { ConnectGuide } from './connect-guide';
@@ -124,6 +125,7 @@ export function FleetPage(): ReactNode {
   const actions = (
     <>
       <DegradeManyButton />
+      <ShadowButton />
       <Button variant="default" leftSection={<Plug size={16} />} onClick={guide.open}>
         Connect a service
       </Button>

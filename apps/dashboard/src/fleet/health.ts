@@ -4,9 +4,11 @@ import {
   CircleDashed,
   CircleX,
   DatabaseZap,
+  Ghost,
   Hand,
   History,
   Lock,
+  Timer,
   TrendingDown,
   Unplug,
   ZapOff,
@@ -14,10 +16,13 @@ import {
 } from 'lucide-react';
 import { activeIn, DEGRADED_COLOR } from '../degradation/active';
 import { formatShare, plural } from '../format/figures';
+import { SHADOW_COLOR } from '../shadow/color';
+import { TRIAL_COLOR } from '../trials/color';
 
-/** What can be the matter, worst first. Degradation leads, then the two that suspend a limit's bound. */
+/** What can be the matter, worst first. Degradation leads, then the three that suspend a limit's bound. */
 export const CONCERNS = {
   degraded: { color: DEGRADED_COLOR, icon: TrendingDown },
+  shadow: { color: SHADOW_COLOR, icon: Ghost },
   withoutStore: { color: 'red', icon: DatabaseZap },
   evicting: { color: 'red', icon: DatabaseZap },
   breaker: { color: 'red', icon: ZapOff },
@@ -25,6 +30,7 @@ export const CONCERNS = {
   silent: { color: 'yellow', icon: Unplug },
   refusing: { color: 'orange', icon: Hand },
   held: { color: 'yellow', icon: Lock },
+  trial: { color: TRIAL_COLOR, icon: Timer },
   behind: { color: 'yellow', icon: History },
   healthy: { color: 'teal', icon: CircleCheck },
   absent: { color: 'gray', icon: CircleDashed },
@@ -71,6 +77,11 @@ export function summarize(service: ServiceSummary): Concern[] {
   const level = activeIn(live)?.level;
   const holds = live.filter(({ patch }) => patch.hold).length;
   add(level, 'degraded', `Degraded: level ${level}`);
+  add(
+    live.some(({ patch }) => patch.shadow),
+    'shadow',
+    'In shadow',
+  );
   const withoutStore = instancesWithoutStore + service.endpointsWithoutStore;
   add(withoutStore, 'withoutStore', `${withoutStore} without the store`);
   add(openBreakers, 'breaker', `${plural(openBreakers, 'breaker')} open`);
@@ -80,6 +91,11 @@ export function summarize(service: ServiceSummary): Concern[] {
     add(rates.refusedPerS, 'refusing', `Refusing ${formatShare(refusedShare(rates))}`);
   }
   add(holds, 'held', plural(holds, 'hold'));
+  add(
+    live.some(({ patch }) => patch.trial),
+    'trial',
+    'Change on trial',
+  );
   add(instancesCurrent < instances, 'behind', `${instances - instancesCurrent} on old rules`);
   add(instances === 0 && !service.endpoints, 'absent', 'No instances');
   add(found.length === 0, 'healthy', 'Healthy');

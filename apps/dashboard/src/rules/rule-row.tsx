@@ -4,20 +4,24 @@ import { Link } from '@tanstack/react-router';
 import { Pencil, Trash2 } from 'lucide-react';
 import type { ReactElement } from 'react';
 import { DegradedRuleNote } from '../degradation/rule-note';
+import { useRuleNow } from '../live/in-force';
 import { useCan } from '../session/session';
 import { useService } from '../shell/scope';
 import { useSearchParams } from '../shell/search-params';
 import { OverrideButton } from '../sla/override-button';
+import { isOnTrial, useTrial } from '../trials/tried';
 import { describeRule } from './describe-rule';
 import { KINDS } from './kinds';
 import { ModeBadge } from './mode-badge';
+import { RuleNowNote } from './now-note';
 import { RuleUse } from './rule-use';
 
 /** A rule's name and sentence, its live use, and what can be done to it. */
 export function RuleRow({ rule }: { rule: Rule }): ReactElement {
   const [, setSearch] = useSearchParams<'edit' | 'remove'>();
   const params = useService();
-  const canEdit = useCan('operator');
+  const tried = isOnTrial(rule.name, useTrial());
+  const canEdit = useCan('operator') && !tried;
   const { name, mode, description } = rule;
   const { icon: Icon, label } = KINDS[rule.kind];
   return (
@@ -45,11 +49,12 @@ export function RuleRow({ rule }: { rule: Rule }): ReactElement {
             <Text size="xs" c="dimmed">
               {label}
             </Text>
-            <ModeBadge rule={rule} />
+            <ModeBadge rule={useRuleNow(rule)} />
           </Group>
           <Text size="sm" c={mode === 'off' ? 'dimmed' : undefined}>
             {describeRule(rule)}
           </Text>
+          <RuleNowNote rule={rule} />
           <DegradedRuleNote rule={rule} />
           {description && (
             <Text size="xs" c="dimmed">

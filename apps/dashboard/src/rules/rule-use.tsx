@@ -1,7 +1,7 @@
 import { Badge, Group, Progress, Stack, Text } from '@mantine/core';
 import type { Rule, RuleStatus, ServiceStatus } from '@spillway/contracts';
 import type { ReactElement } from 'react';
-import { useRuleNow } from '../degradation/use-rule-now';
+import { useRuleNow } from '../live/in-force';
 import { formatCount, plural } from '../format/figures';
 import { useServiceStatus } from '../live/watch';
 import { fleetLimit } from './allowance';

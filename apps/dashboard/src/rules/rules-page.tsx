@@ -5,6 +5,7 @@ import { Loaded } from '../layout/loaded';
 import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
 import { useShownPolicy } from '../sla/queries';
+import { useWithAddedRules } from '../trials/tried';
 import { SavedNotice } from './change/saved-notice';
 import { RuleDetail } from './detail/rule-detail';
 import { DeleteRule } from './editor/delete-rule';
@@ -17,12 +18,13 @@ const NO_EDITOR = { edit: undefined, new: undefined, remove: undefined, yaml: un
 export function RulesPage(): ReactElement {
   const [search, setSearch] = useSearchParams<keyof typeof NO_EDITOR | 'rule'>();
   const canEdit = useCan('operator');
-  const shown = useShownPolicy();
+  const shown = useWithAddedRules(useShownPolicy());
   const [savedRevision, setSavedRevision] = useState<number>();
 
   const onSaved = ({ changed, revision, changes }: SaveResult): void => {
     if (changed) setSavedRevision(revision);
-    const gone = changes.some(({ name, change }) => name === search.rule && change === 'removed');
+    const gone =
+      changed && changes.some(({ name, change }) => name === search.rule && change === 'removed');
     setSearch(
       { ...NO_EDITOR, ...(gone && { rule: undefined }) },
       { ignoreBlocker: true, replace: true },

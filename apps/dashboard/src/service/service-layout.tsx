@@ -13,6 +13,7 @@ import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
 import { Page } from '../layout/page';
 import { useServiceStatus } from '../live/watch';
+import { ShadowButton } from '../shadow/shadow-button';
 import { useService } from '../shell/scope';
 
 const TABS = [
@@ -46,7 +47,11 @@ export function ServiceLayout(): ReactNode {
   const { range, resource } = useSearch({ strict: false });
   const tab = useLocation({ select: ({ pathname }) => pathname.split('/')[5] || 'overview' });
   return (
-    <Page title={params.service} description={<Rollout />}>
+    <Page
+      title={params.service}
+      description={<Rollout />}
+      actions={<ShadowButton service={params.service} />}
+    >
       <Tabs value={tab}>
         <Tabs.List style={{ flexWrap: 'nowrap', overflowX: 'auto' }}>
           {TABS.map(({ label, icon: Icon, to }) => (

@@ -2,13 +2,12 @@ import { Box, Grid, SegmentedControl, Select } from '@mantine/core';
 import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { Breakers } from '../breakers/breakers';
-import { activeIn, ruleAt } from '../degradation/active';
 import { byName } from '../fleet/health';
 import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
+import { useInForce } from '../live/in-force';
 import { useStatusQuery } from '../live/watch';
 import { useSearchParam } from '../shell/search-param';
-import { useShownPolicy } from '../sla/queries';
 import { tightestLimit } from './limit';
 import { ProblemStrip } from './problem-strip';
 import { Resources } from './resources';
@@ -19,9 +18,7 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
   const [asked = '', setRange] = useSearchParam('range');
   const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
   const [resource, setResource] = useSearchParam('resource');
-  const policy = useShownPolicy();
-  const level = activeIn(status.live)?.level;
-  const rules = (policy.rules ?? []).map((rule) => ruleAt(rule, policy, level));
+  const { rules } = useInForce();
   const query = useMetrics(range, resource);
   const marks = useChangeMarks(range, status);
   // The check endpoints share one counter for each rule, and so weigh as much as one instance.

@@ -2,6 +2,7 @@ import { NavLink } from '@mantine/core';
 import { Link, type LinkProps } from '@tanstack/react-router';
 import {
   Bell,
+  CalendarClock,
   KeyRound,
   LayoutGrid,
   ScrollText,
@@ -53,6 +54,11 @@ export function Navigation(): ReactNode {
         label="SLAs"
         icon={Target}
         link={{ to: '/env/$environment/sla', params: { environment } }}
+      />
+      <Item
+        label="Schedules"
+        icon={CalendarClock}
+        link={{ to: '/env/$environment/schedules', params: { environment } }}
       />
       <Item label="Audit log" icon={ScrollText} link={{ to: '/audit' }} />
       {useCan('admin') && (

@@ -3,9 +3,12 @@ import { useDisclosure } from '@mantine/hooks';
 import { Outlet } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { DegradationBanner } from '../degradation/banner';
+import { BannerDock } from '../layout/banners';
 import { Loaded } from '../layout/loaded';
 import { SessionContext, useSessionQuery } from '../session/session';
 import { SignInForm } from '../session/sign-in-page';
+import { ShadowBanner } from '../shadow/banner';
+import { TrialBanner } from '../trials/banner';
 import { AccountMenu, SchemeToggle } from './account-menu';
 import { Brand } from './brand';
 import { ConnectionState } from './connection-state';
@@ -79,7 +82,11 @@ function Frame(): ReactNode {
         <Box id="content" maw={1480} mx="auto">
           <Outlet />
         </Box>
-        <DegradationBanner />
+        <BannerDock>
+          <TrialBanner />
+          <ShadowBanner />
+          <DegradationBanner />
+        </BannerDock>
       </AppShell.Main>
     </AppShell>
   );

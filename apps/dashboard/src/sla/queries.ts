@@ -72,15 +72,24 @@ export function usePinnedTemplate(sla: Sla | undefined): SlaTemplate | undefined
   return shipped ?? data;
 }
 
+const NO_POLICY: Policy = {};
+/** Shared between components, so that what is derived from one is derived once. */
+const runnables = new WeakMap<Policy, Policy>();
+
+/** The current service's policy as it is pushed to instances. */
+export function useRunnablePolicy(): Policy {
+  const policy = usePolicy().data?.policy ?? NO_POLICY;
+  const template = usePinnedTemplate(policy.sla);
+  if (template && !runnables.has(policy)) runnables.set(policy, withTemplate(policy, template));
+  return runnables.get(policy) ?? policy;
+}
+
 /** The current service's policy for showing, never for saving: with what its SLA generates. */
 export function useShownPolicy(): Policy {
-  const policy = usePolicy().data?.policy;
-  const template = usePinnedTemplate(policy?.sla);
+  const whole = useRunnablePolicy();
   return useMemo(() => {
-    if (!policy || !template) return policy ?? {};
-    const whole = withTemplate(policy, template);
-    const own = policy.rules ?? [];
+    const own = whole.rules ?? [];
     const generated = statedRules(whole).slice(0, -own.length || undefined);
     return { ...whole, sla: undefined, rules: [...own, ...generated] };
-  }, [policy, template]);
+  }, [whole]);
 }

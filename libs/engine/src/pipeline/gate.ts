@@ -77,7 +77,7 @@ export abstract class Gate<R extends Rule = Rule> {
     this.rule = rule;
     this.versions = variants?.rules ?? [rule];
     this.spared = variants?.excepts.map(compileMatches) ?? [];
-    this.assigner = variants?.assigner;
+    this.assigner = variants?.assigner as Assigner | undefined;
     const varies = this.spared.length > 0 || !!variants?.rules.some(({ mode }) => mode === 'off');
     // The usual edit changes a number, and then the matchers stand.
     const matching = JSON.stringify([rule.match, rule.except, this.spared.length, varies]);

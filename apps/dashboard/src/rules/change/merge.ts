@@ -42,7 +42,7 @@ export function mergeRule(base: Rule, mine: Rule, theirs: Rule): Rule {
   return mine.kind === theirs.kind ? mergeFields(base, mine, theirs) : mine;
 }
 
-/** Applies my changes to `base` on top of theirs. A conflict is the name of a rule, or the SLA. */
+/** Applies my changes to `base` on top of theirs. A conflict is the name of a rule, or of a schedule, or the SLA. */
 export function mergePolicies(base: Policy, mine: Policy, theirs: Policy): Merge<Policy> {
   const { merged, conflicts } = mergeMaps(
     [base, mine, theirs].map(({ rules = [] }) => new Map(rules.map((rule) => [rule.name, rule]))),
@@ -50,7 +50,15 @@ export function mergePolicies(base: Policy, mine: Policy, theirs: Policy): Merge
   );
   const slas = [base, mine, theirs].map(({ sla }) => new Map([['the SLA', sla]]));
   conflicts.push(...mergeMaps(slas).conflicts);
-  return { merged: { ...mergeFields(base, mine, theirs), rules: [...merged.values()] }, conflicts };
+  const policy = { ...mergeFields(base, mine, theirs), rules: [...merged.values()] };
+  const timed = mergeMaps(
+    [base, mine, theirs].map(
+      ({ schedules = [] }) => new Map(schedules.map((one) => [`schedule ${one.name}`, one])),
+    ),
+  );
+  if (timed.merged.size > 0) policy.schedules = [...timed.merged.values()];
+  else delete policy.schedules;
+  return { merged: policy, conflicts: [...conflicts, ...timed.conflicts] };
 }
 
 export function findRule(policy: Policy, name: string | undefined): Rule | undefined {

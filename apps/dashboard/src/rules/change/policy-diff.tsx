@@ -6,6 +6,7 @@ import { describeSignal } from '../../alerts/describe-signal';
 import { describeFeature } from '../../degradation/describe';
 import { Effects } from '../../degradation/effects';
 import { usePaged } from '../../layout/paged';
+import { describeSchedule } from '../../schedules/describe';
 import { DeclarationWords } from '../../sla/declaration-words';
 import { describeRule } from '../describe-rule';
 import { inFieldOrder } from '../form/draft';
@@ -14,7 +15,11 @@ import { diffLines } from './diff-lines';
 import { findRule, same } from './merge';
 
 const CHANGE_COLORS = { added: 'teal', removed: 'red', changed: 'blue' } as const;
-const PREFIXES: Record<string, string> = { features: 'Feature ', presets: 'Preset ' };
+const PREFIXES: Record<string, string> = {
+  features: 'Feature ',
+  presets: 'Preset ',
+  schedules: 'Schedule ',
+};
 const LINE_STYLES = {
   '+': { bg: 'var(--mantine-color-teal-light)' },
   '-': { bg: 'var(--mantine-color-red-light)' },
@@ -57,6 +62,10 @@ function itemOf(
   if (section === 'scaleSignals') {
     const signal = policy.scaleSignals?.[name.startsWith('scale-up') ? 'up' : 'down'];
     return signal && { value: signal, words: describeSignal(signal) };
+  }
+  if (section === 'schedules') {
+    const schedule = policy.schedules?.find((one) => one.name === name);
+    return schedule && { value: schedule, words: describeSchedule(schedule) };
   }
   if (section === 'presets') {
     const preset = policy.presets?.find((one) => one.name === name);
@@ -118,7 +127,7 @@ export function PolicyDiff({ before, after }: { before: Policy; after: Policy })
   const changes = useMemo(() => diffPolicies(before, after), [before, after]);
   const { rows, pager } = usePaged(changes, 10);
   const [oldRest, newRest] = [before, after].map(
-    ({ sla, rules, features, presets, scaleSignals, ...rest }) => rest,
+    ({ sla, rules, features, presets, schedules, scaleSignals, ...rest }) => rest,
   );
   const has = (kind: PolicyChange['change']): boolean =>
     changes.some(({ section, change }) => section === 'rules' && change === kind);

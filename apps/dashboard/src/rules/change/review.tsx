@@ -1,11 +1,12 @@
 import { Alert, Button, Group, Text, TextInput } from '@mantine/core';
 import type { FieldIssue, Policy, Revision, SaveResult } from '@spillway/contracts';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { GitMerge } from 'lucide-react';
+import { GitMerge, Timer } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { ApiError } from '../../api/client';
 import { ErrorAlert } from '../../layout/error-alert';
 import type { SavedPolicy } from '../../api/policy';
+import { refreshWatched } from '../../live/watch';
 import { useService } from '../../shell/scope';
 import { same } from './merge';
 import { PanelForm } from './panel';
@@ -36,10 +37,10 @@ export function Review(props: Props): ReactElement {
   const [reason, setReason] = useState('');
   const [theirs, setTheirs] = useState<Revision>();
   const saving = useMutation({
-    mutationFn: async () => {
+    mutationFn: async (tryFor?: string) => {
       try {
-        const result = await save(ref, write, base.revision, reason);
-        await client.invalidateQueries({ queryKey: ['policy'] });
+        const result = await save(ref, write, base.revision, reason, tryFor);
+        await (tryFor ? refreshWatched() : client.invalidateQueries({ queryKey: ['policy'] }));
         onSaved(result);
       } catch (error) {
         if (!(error instanceof ApiError)) throw error;
@@ -87,7 +88,7 @@ export function Review(props: Props): ReactElement {
   const unchanged = same(base.policy, after);
   return (
     <PanelForm
-      onSubmit={saving.mutate}
+      onSubmit={() => saving.mutate(undefined)}
       footer={
         <>
           <ErrorAlert error={saving.error} />
@@ -103,10 +104,19 @@ export function Review(props: Props): ReactElement {
           <Group justify="flex-end" gap="xs">
             {back}
             <Button
+              variant="light"
+              leftSection={<Timer size={16} />}
+              disabled={unchanged || saving.isPending}
+              loading={saving.isPending && Boolean(saving.variables)}
+              onClick={({ detail }) => detail <= 1 && saving.mutate('10m')}
+            >
+              Try for 10 minutes
+            </Button>
+            <Button
               type="submit"
               color={destructive ? 'red' : undefined}
               disabled={unchanged}
-              loading={saving.isPending}
+              loading={saving.isPending && !saving.variables}
               // It stands where the button that led here stood, so a double click must not save.
               onClick={(event) => event.detail > 1 && event.preventDefault()}
             >
@@ -117,7 +127,8 @@ export function Review(props: Props): ReactElement {
       }
     >
       <Text size="sm" c="dimmed">
-        Nothing is saved yet. This is what will change.
+        Nothing is saved yet. This is what will change. If you only try it, it reverts by itself
+        unless someone confirms it.
       </Text>
       <PolicyDiff before={base.policy} after={after} />
     </PanelForm>

@@ -20,11 +20,12 @@ export function save(
   { path, ...write }: Write,
   ifMatch: number,
   reason: string,
+  tryFor?: string,
 ): Promise<SaveResult> {
   return call(servicePath(ref) + path, {
     ...write,
     ifMatch,
-    query: { reason: reason.trim() || undefined },
+    query: { reason: reason.trim() || undefined, try: tryFor },
   });
 }
 

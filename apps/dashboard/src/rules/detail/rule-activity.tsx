@@ -6,7 +6,7 @@ import { call, servicePath } from '../../api/client';
 import { COLORS } from '../../charts/colors';
 import type { Series } from '../../charts/series';
 import { TimeChart } from '../../charts/time-chart';
-import { useRuleNow } from '../../degradation/use-rule-now';
+import { useRuleNow } from '../../live/in-force';
 import { formatCount } from '../../format/figures';
 import { Loaded } from '../../layout/loaded';
 import { Section } from '../../layout/section';
@@ -82,6 +82,10 @@ export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
   });
   useRefetchWhenLive(query, query.data?.stepMs);
   const keyed = isLimit(rule) && Boolean(rule.by?.length);
+  const happened = (key: 'refused' | 'shadowed'): boolean =>
+    query.data?.points.some((point) => point[key] > 0) ?? false;
+  const shadows = useRuleNow(rule).mode === 'shadow' || happened('shadowed');
+  const counts = !shadows ? 'refused' : keyed && happened('refused') ? 'both' : 'shadowed';
   const shared = isLimit(rule) && rule.scope === 'cluster';
   return (
     <>
@@ -108,11 +112,15 @@ export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
         {shared && (
           <KeyLookup key={picked?.times} rule={rule} path={path} pickedKey={picked?.key} />
         )}
-        {keyed && query.data && (
+        {(keyed || shadows) && query.data && (
           <RefusedKeys
             keys={query.data.topKeys}
+            counts={counts}
+            what={keyed ? 'Key' : 'Resource and client'}
             onPick={
-              shared ? (key) => setPicked({ key, times: (picked?.times ?? 0) + 1 }) : undefined
+              shared && keyed
+                ? (key) => setPicked({ key, times: (picked?.times ?? 0) + 1 })
+                : undefined
             }
           />
         )}
