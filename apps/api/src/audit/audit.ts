@@ -40,7 +40,9 @@ export class Audit {
         AND: [
           { environment, service, id: { lt: before } },
           withinScope(reader),
-          seesAll ? {} : { service: { not: null } },
+          seesAll
+            ? {}
+            : { OR: [{ service: { not: null } }, { action: { startsWith: 'shadow.' } }] },
           sinceMs ? { at: { gte: new Date(Math.min(sinceMs, Date.UTC(9999, 0))) } } : {},
           search ? { OR: SEARCHED_FIELDS.map((field) => ({ [field]: text })) } : {},
         ],

@@ -5,7 +5,7 @@ import { fieldIssue, type FieldIssue } from './policy-error';
 export const MAX_ISSUES = 50;
 
 /** Fields of the policy format that this version cannot enforce. Ignoring one would mislead. */
-const NOT_BUILT = new Set(['experiments', 'sla', 'schedules', 'warmUp']);
+const NOT_BUILT = new Set(['experiments', 'sla', 'warmUp']);
 
 const RESETTING = new Set(['name', 'kind', 'algorithm', 'scope', 'by', 'per', 'window']);
 
