@@ -9,7 +9,7 @@ const SHOP = '/environments/default/services/shop';
 export interface BrowserDemo extends RunningDemo {
   /** The admin that `page` is signed in as. */
   user: { username: string; password: string };
-  /** Recovers, puts back the seeded policy, ends every hold and heals payments. */
+  /** Ends all live state, puts back the seeded policy and heals payments. */
   reset(): Promise<void>;
 }
 
@@ -25,10 +25,11 @@ export const test = base.extend<{ signedIn: boolean }, { demo: BrowserDemo }>({
       const reset = async (): Promise<void> => {
         await demo.setPayments('healthy');
         await demo.api('DELETE', `${SHOP}/degradation`);
-        await demo.api('PUT', `${SHOP}/policy`, seeded);
+        await demo.api('DELETE', '/environments/default/shadow');
         for (const { id } of await demo.api<LiveState[]>('GET', `${SHOP}/live`)) {
           await demo.api('DELETE', `${SHOP}/live/${id}`);
         }
+        await demo.api('PUT', `${SHOP}/policy`, seeded);
       };
       await use({ ...demo, user, reset });
       await demo.kill('SIGINT');
