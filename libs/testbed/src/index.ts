@@ -7,6 +7,7 @@ export { SHORT_LIVED_FLAGS } from './node-flags';
 export { startPostgres, type Postgres } from './postgres';
 export { findProgram } from './programs';
 export { startProxy, type FaultProxy } from './proxy';
+export { startReceiver, type Receiver } from './receiver';
 export { startRedis, type RedisServer } from './redis';
 export { startRedisCluster, type RedisCluster } from './redis-cluster';
 export { startRedisSentinel, type RedisSentinel } from './redis-sentinel';
