@@ -117,7 +117,7 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
     if (!demands.has(counter)) demands.set(counter, new Demand());
     outcome.peak = Math.max(outcome.peak, demands.get(counter)!.add(atMs, cost, perMs));
     const decided = (call: Revocable): void => {
-      outcome.add(key, step, count, !call.allowed);
+      outcome.add(key, step, count, !call.decision.allowed);
       if (elsewhere === 'later' && !manner.alone) call.revoke(REFUSED_LATER);
     };
     const call = engine.checkProxied('replay', { counter, priority }, { cost, quota });

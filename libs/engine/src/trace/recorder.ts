@@ -4,7 +4,8 @@ import { canonicalAddress, clientOf } from '../match/address';
 import { normalizePath } from '../match/path';
 import type { Request } from '../match/request';
 import { recordedFor, veil } from './attributes';
-import { hashText, levelFor, rankOfKey, runsOf, seededRandom } from './sampling';
+import { hashText } from '../experiments/hash';
+import { levelFor, rankOfKey, runsOf, seededRandom } from './sampling';
 
 /** The requests that an instance looks at between two reports. Later ones cost one field test. */
 export const MAX_SEEN = 10_000;

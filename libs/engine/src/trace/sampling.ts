@@ -1,17 +1,11 @@
 import { LEVELS_PER_HALVING } from '@spillway/contracts';
+import { hashText } from '../experiments/hash';
 import { append } from '../match/match-index';
 
 const HASHED_TAIL = 256;
 
-/** FNV-1a, with a last mix so that keys which differ in one digit fall far apart. */
-export function hashText(text: string, seed: number): number {
-  let hash = seed;
-  for (let index = Math.max(0, text.length - HASHED_TAIL); index < text.length; index++) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  }
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-  return (hash ^ (hash >>> 16)) >>> 0;
+function unitHash(text: string, seed: number): number {
+  return ((hashText(text.slice(-HASHED_TAIL), seed) >>> 0) + 0.5) / 2 ** 32;
 }
 
 /**
@@ -19,7 +13,7 @@ export function hashText(text: string, seed: number): number {
  * levels still have the keys of the highest level in common, each with all of its requests.
  */
 export function rankOfKey(key: string, seed: number): number {
-  return Math.floor(-LEVELS_PER_HALVING * Math.log2((hashText(key, seed) + 0.5) / 2 ** 32));
+  return Math.floor(-LEVELS_PER_HALVING * Math.log2(unitHash(key, seed)));
 }
 
 /** The lowest level that no more than `room` of these ranks reach. */
@@ -49,5 +43,5 @@ export function runsOf<T extends { resource: string }>(arrivals: T[], room: numb
 /** Numbers from 0 up to 1 that are the same on every run. */
 export function seededRandom(): () => number {
   let state = 1;
-  return () => hashText('', (state += 0x9e3779b9) | 0) / 2 ** 32;
+  return () => unitHash('dice', state++);
 }
