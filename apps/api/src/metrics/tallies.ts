@@ -1,23 +1,24 @@
+import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { serviceId, type ServiceRef, type Tally } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { Snapshots } from '../snapshots/snapshots';
 import { StoredTallies } from './archive/stored-tallies';
 import { Ingest } from './ingest';
-import { fromText } from './series/cell-text';
+import { recentTally } from './series/recent-tally';
 import { Seconds } from './series/seconds';
-import { TOTAL } from './series/series-name';
-import { addTally, emptyTally, p99TargetMs, tallyOf } from './series/tally';
+import { addTally, p99TargetMs } from './series/tally';
 import {
   floorTo,
   HOUR_MS,
   LATE_LIMIT_MS,
   MINUTE_MS,
   MINUTES_KEPT_MS,
-  SECOND_MS,
   SECONDS_KEPT_MS,
   settledUntilMs,
 } from './series/time';
+
+const SERVICES_A_TURN = 5;
 
 /** Where a window is read from: Postgres from `fromMs`, then memory from `secondsFromMs`. */
 interface Reach {
@@ -52,7 +53,12 @@ export class Tallies {
       return { fromMs: floorTo(fromMs, stepMs), secondsFromMs: storedUntilMs };
     });
     const ids = refs.map(serviceId);
-    const tallies = new Map(refs.map((ref, i) => [ids[i], this.fromMemory(ref, reaches, toMs)]));
+    const tallies = new Map<string, Tally[]>();
+    for (const ref of refs) {
+      tallies.set(serviceId(ref), this.fromMemory(ref, reaches, toMs));
+      // Leases share this event loop, and their deadline is short.
+      if (tallies.size % SERVICES_A_TURN === 0) await setImmediate();
+    }
     for (const [window, { fromMs, secondsFromMs }] of reaches.entries()) {
       if (!isLong || fromMs >= secondsFromMs) continue;
       for (const row of await this.stored.sum(ids, fromMs, secondsFromMs)) {
@@ -76,16 +82,8 @@ export class Tallies {
   private fromMemory(ref: ServiceRef, reaches: readonly Reach[], toMs: number): Tally[] {
     const seconds = this.seconds.read(serviceId(ref));
     const targetMs = p99TargetMs(this.snapshots.peek(ref)?.policy);
-    const tallies = reaches.map(emptyTally);
-    const firstMs = Math.min(...reaches.map(({ secondsFromMs }) => secondsFromMs));
-    for (let atMs = toMs - SECOND_MS; atMs >= firstMs; atMs -= SECOND_MS) {
-      const text = seconds.at(atMs)?.get(TOTAL);
-      if (text === undefined) continue;
-      const tally = tallyOf(fromText(text), targetMs);
-      for (const [window, { secondsFromMs }] of reaches.entries()) {
-        if (atMs >= secondsFromMs) addTally(tallies[window]!, tally);
-      }
-    }
-    return tallies;
+    return reaches.map(({ secondsFromMs: fromMs }) =>
+      recentTally(seconds, { fromMs, toMs }, targetMs),
+    );
   }
 }

@@ -11,10 +11,8 @@ import type {
 import { withinScope, type Scope } from '../auth/principal';
 import { Database } from '../database/database';
 import { entryOf } from '../metrics/series/groups';
-import { MINUTE_MS } from '../metrics/series/time';
 import { Tallies } from '../metrics/tallies';
 import { Snapshots } from '../snapshots/snapshots';
-import { Slas } from './slas';
 import { standingOf } from './standing';
 import { findTemplate, newestTemplates } from './template-rows';
 
@@ -26,7 +24,6 @@ export class Declarations {
   constructor(
     private readonly database: Database,
     private readonly snapshots: Snapshots,
-    private readonly slas: Slas,
     private readonly tallies: Tallies,
   ) {}
 
@@ -41,7 +38,6 @@ export class Declarations {
       const standing = standingOf(terms, {
         calls: calls!,
         recent: { '5m': recent[0]!, '1h': recent[1]!, '6h': recent[2]! },
-        p99Ms: this.slas.p99Ms(refs[index]!, MINUTE_MS),
       });
       const newestVersion = newest.get(template.name)!.version;
       return { service, sla, template, newestVersion, terms, standing };

@@ -2,12 +2,11 @@ import { Module } from '@nestjs/common';
 import { MetricsModule } from '../metrics/metrics.module';
 import { Declarations } from './declarations';
 import { SlaController } from './sla.controller';
-import { Slas } from './slas';
 
 @Module({
   imports: [MetricsModule],
   controllers: [SlaController],
-  providers: [Declarations, Slas],
-  exports: [Declarations, Slas],
+  providers: [Declarations],
+  exports: [Declarations],
 })
 export class SlaModule {}

@@ -167,7 +167,6 @@ describe('budget and burn rate, from reports', () => {
       budgetLeft: 0.6,
       // 72 of an allowed 5; 90 of 20; 100 of 50.
       burnRates: { '5m': 14.4, '1h': 4.5, '6h': 2 },
-      p99Ms: expect.closeTo(900, -1.5),
       state: 'at-risk',
     });
 

@@ -1,22 +1,14 @@
-import {
-  badShare,
-  budgetLeft,
-  BURN_ALERTS,
-  burnRate,
-  durationMs,
-  meetsP99,
-} from '@spillway/contracts';
+import { badShare, budgetLeft, BURN_ALERTS, burnRate, meetsP99 } from '@spillway/contracts';
 import type { BURN_WINDOWS, SlaStanding, SlaTerms, Tally } from '@spillway/contracts';
 
 export interface Evidence {
   /** Over the last 30 days. */
   calls: Tally;
   recent: Record<(typeof BURN_WINDOWS)[number], Tally>;
-  p99Ms: number | null;
 }
 
 /** How a service stands against its terms. */
-export function standingOf(terms: SlaTerms, { calls, recent, p99Ms }: Evidence): SlaStanding {
+export function standingOf(terms: SlaTerms, { calls, recent }: Evidence): SlaStanding {
   const bad = badShare(calls);
   const left = budgetLeft(calls, terms);
   const burnRates = {
@@ -27,7 +19,7 @@ export function standingOf(terms: SlaTerms, { calls, recent, p99Ms }: Evidence):
   const isAtRisk =
     (burnRates['5m'] ?? 0) > BURN_ALERTS[0].above ||
     (burnRates['1h'] ?? 0) > 1 ||
-    (p99Ms ?? 0) > durationMs(terms.p99);
+    meetsP99(recent['5m']) === false;
   const stateOf = (): SlaStanding['state'] => {
     if (left === null) return 'no-data';
     if (left < 0 || meetsP99(calls) === false) return 'missed';
@@ -40,6 +32,5 @@ export function standingOf(terms: SlaTerms, { calls, recent, p99Ms }: Evidence):
     withinP99: calls.timed > 0 ? 1 - calls.slow / calls.timed : null,
     budgetLeft: left,
     burnRates,
-    p99Ms,
   };
 }

@@ -28,7 +28,7 @@ export function describeTerm(term: Term, value: SlaTerms[Term]): string {
 }
 
 export function describeTerms({ p99, availability, burstMultiple }: SlaTerms): string {
-  return `P99 ≤ ${p99} · ${availability} available · ${burstMultiple}× daily traffic`;
+  return `P99 ≤ ${p99} · ${availability} available · ${burstMultiple}× bursts`;
 }
 
 export function describeDeclaration({ template, templateVersion, dailyQps, peakQps }: Sla): string {
@@ -42,7 +42,7 @@ export function describeAlerts({ p99, breachFor }: SlaTerms): string[] {
     `When P99 is above ${span(p99)} for ${span(breachFor)}.`,
     ...BURN_ALERTS.map(
       ({ above, long, short }) =>
-        `When the error budget burns over ${above}× too fast, over both ${span(long)} and ${span(short)}.`,
+        `When the error budget burns at more than ${above}× over both ${span(long)} and ${span(short)}.`,
     ),
   ];
 }

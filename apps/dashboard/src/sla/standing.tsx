@@ -4,6 +4,7 @@ import type { DeclaredSla, SlaStanding } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { formatCount, formatMs } from '../format/figures';
 import { Stat } from '../layout/stat';
+import { useServiceStatus } from '../live/watch';
 import { span } from '../rules/describe-rule';
 import { formatBudget, formatBurn, formatPercent, STATES } from './describe';
 
@@ -32,7 +33,8 @@ export function BudgetBar({ left }: { left: number | null }): ReactNode {
 }
 
 export function StandingFigures({ terms, standing }: DeclaredSla): ReactNode {
-  const { calls, availability, withinP99, budgetLeft, burnRates, p99Ms } = standing;
+  const { calls, availability, withinP99, budgetLeft, burnRates } = standing;
+  const p99Ms = useServiceStatus()?.rates?.p99Ms;
   const overspent = (budgetLeft ?? 0) < 0 ? BAD : undefined;
   const allowed = calls.total * allowedBadShare(terms);
   return (
@@ -53,7 +55,7 @@ export function StandingFigures({ terms, standing }: DeclaredSla): ReactNode {
           <BudgetBar left={budgetLeft} />
         </div>
         <Stat
-          label="P99, last minute"
+          label="P99 now"
           value={formatMs(p99Ms)}
           color={(p99Ms ?? 0) > durationMs(terms.p99) ? BAD : undefined}
         />

@@ -20,8 +20,6 @@ export const slaStandingSchema = z.object({
   withinP99: z.number().nullable(),
   budgetLeft: z.number().nullable(),
   burnRates: z.record(z.enum(BURN_WINDOWS), z.number().nullable()),
-  /** Over the last minute. */
-  p99Ms: z.number().nullable(),
 });
 export type SlaStanding = z.infer<typeof slaStandingSchema>;
 
