@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { freePort, tempDir, workspaceRoot } from '@spillway/testbed';
 import { publint } from 'publint';
@@ -64,9 +64,9 @@ describe('@spillway/sdk', () => {
 
   test('brings no framework, database client or private package with it', () => {
     const installed = readdirSync(join(project, 'node_modules'));
-    expect(installed.filter((name) => /nestjs|prisma|express|fastify|ioredis/.test(name))).toEqual(
-      [],
-    );
+    expect(
+      installed.filter((name) => /nestjs|prisma|express|fastify|koa|hono|rxjs|ioredis/.test(name)),
+    ).toEqual([]);
     expect(readdirSync(join(project, 'node_modules/@spillway'))).toEqual(['sdk']);
   });
 
@@ -88,12 +88,39 @@ describe('@spillway/sdk', () => {
     expect(await runScript(`connected.${type}`, script)).toContain('remaining 0');
   });
 
+  /** The installed SDK, beside the workspace's own copies of its optional peers. */
+  function withPeers() {
+    const folder = tempDir();
+    cpSync(join(project, 'node_modules'), join(folder, 'node_modules'), { recursive: true });
+    for (const name of ['@nestjs', '@types', 'express', 'fastify', 'hono', 'koa', 'rxjs']) {
+      symlinkSync(join(workspaceRoot(), 'node_modules', name), join(folder, 'node_modules', name));
+    }
+    return folder;
+  }
+
+  test('loads each adapter under require and under import', async () => {
+    const load = (names: string[], folder: string) => {
+      const script = `(async () => {
+        for (const name of ${JSON.stringify(names)}) for (const load of [require, (id) => import(id)]) {
+          const { Spillway } = await load('@spillway/sdk');
+          const { protect } = await load('@spillway/sdk/' + name);
+          console.log(typeof protect(new Spillway({ policy: ${policy} })));
+        }
+      })()`;
+      return run(process.execPath, ['--no-warnings', '-e', script], folder);
+    };
+    const selfContained = ['express', 'fastify', 'koa', 'hono', 'node', 'fetch'];
+    expect(await load(selfContained, project)).toBe('function\n'.repeat(12));
+    expect(await load(['nestjs'], withPeers())).toBe('function\n'.repeat(2));
+  });
+
   test('has types under import and under require', async () => {
-    const typed = await projectWith(tarball, '@types/node@20', '@types/express@5');
+    const typed = withPeers();
     const source = `${imports}
       import express = require('express');
       const spillway = new Spillway({ policy: ${policy} });
       express().use(protect(spillway, { attributes: (request) => ({ user: request.get('x-user') }) }));
+      ${readFileSync(join(import.meta.dirname, 'adapter-uses.txt'), 'utf8')}
       export const result: Promise<number> = spillway.guard('job', () => 1);
       export const refusal: Error | undefined = undefined as RefusedError | undefined;
       // @ts-expect-error -- fails only while the policy has a real type
@@ -101,7 +128,8 @@ describe('@spillway/sdk', () => {
     const files = ['typed.mts', 'typed.cts'];
     for (const file of files) writeFileSync(join(typed, file), source);
     const tsc = join(workspaceRoot(), 'node_modules/.bin/tsc');
-    const flags = ['--noEmit', '--strict', '--module', 'node16', '--types', 'node'];
+    const flags = ['--noEmit', '--strict', '--module', 'node20', '--types', 'node'];
+    flags.push('--experimentalDecorators');
     expect(await run(tsc, [...flags, ...files], typed)).toBe('');
   });
 });

@@ -1,4 +1,3 @@
-import { isIPv4 } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -8,10 +7,30 @@ const MAPPED = '::ffff:';
 /** The bits of an IPv6 address that come before a mapped IPv4 address. */
 const MAPPED_BITS = 96;
 
+const ZERO = '0'.charCodeAt(0);
+const DOT = '.'.charCodeAt(0);
+
+/** As Node's `isIPv4`, whose regular expression would be a tenth of what Spillway adds to a request. */
+function isDottedQuad(text: string): boolean {
+  let dots = 0;
+  let byte = -1;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    const digit = code - ZERO;
+    if (code === DOT && byte >= 0) {
+      dots++;
+      byte = -1;
+    } else if (digit < 0 || digit > 9 || byte === 0) return false;
+    else if ((byte = byte < 0 ? digit : byte * 10 + digit) > 255) return false;
+  }
+  return dots === 3 && byte >= 0;
+}
+
 /** One spelling for an address: no port, no zone, IPv4 unmapped. Other text is left as it is. */
 export function canonicalAddress(text: string): string {
-  const plain = text.startsWith(MAPPED) ? text.slice(MAPPED.length) : text;
-  if (isIPv4(plain)) return plain;
+  if (isDottedQuad(text)) return text;
+  const unmapped = text.startsWith(MAPPED) ? text.slice(MAPPED.length) : '';
+  if (isDottedQuad(unmapped)) return unmapped;
   const [, v6, v4] = WITH_PORT.exec(text) ?? [];
   const [host = ''] = (v6 ?? v4 ?? text).split('%', 1);
   return host.length <= 45 && ipaddr.isValid(host) ? ipaddr.process(host).toString() : text;
@@ -45,7 +64,7 @@ export function compileRanges(ranges: readonly string[]): (address: string) => b
     family.set(shift, (family.get(shift) ?? new Set<bigint>()).add(bitsOf(address) >> shift));
   }
   return (text) => {
-    const v4 = isIPv4(text);
+    const v4 = isDottedQuad(text);
     if (!v4 && !ipaddr.IPv6.isValid(text)) return false;
     const bits = v4
       ? BigInt(text.split('.').reduce((sum, byte) => sum * 256 + Number(byte), 0xffff))

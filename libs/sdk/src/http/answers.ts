@@ -42,7 +42,10 @@ interface Wording {
   limit: number;
   perMs: number;
   policy: string;
-  beforeRemaining: string;
+  /** The last `RateLimit`. Most clients are far from their limit, and get the same one. */
+  state: string;
+  remaining: number;
+  reset: number;
 }
 
 function wordingOf(rule: string | undefined, limit: number, perMs: number): Wording {
@@ -50,7 +53,7 @@ function wordingOf(rule: string | undefined, limit: number, perMs: number): Word
   const window = Math.ceil(perMs / 1_000);
   const quota = Math.floor(limit * ((window * 1_000) / perMs));
   const policy = `"${rule}";q=${quota};w=${window}`;
-  return { rule, limit, perMs, policy, beforeRemaining: `"${rule}";r=` };
+  return { rule, limit, perMs, policy, state: '', remaining: -1, reset: -1 };
 }
 
 /** The headers of draft-ietf-httpapi-ratelimit-headers-10, in lower case, which is quicker to set. */
@@ -71,9 +74,13 @@ export class RateLimitHeaders {
     }
     // Less 1 ms, since `resetMs` is itself rounded up and a whole minute should not read as 61 s.
     const reset = retryAfterOf(decision) ?? Math.max(1, Math.ceil((resetMs - 1) / 1_000));
-    const state = last.beforeRemaining + remaining + (reset < Infinity ? `;t=${reset}` : '');
+    if (last.remaining !== remaining || last.reset !== reset) {
+      last.state = `"${rule}";r=${remaining}${reset < Infinity ? `;t=${reset}` : ''}`;
+      last.remaining = remaining;
+      last.reset = reset;
+    }
     responder.setHeader(response, 'ratelimit-policy', last.policy);
-    responder.setHeader(response, 'ratelimit', state);
+    responder.setHeader(response, 'ratelimit', last.state);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { holderOf } from './http-call';
 import { readField } from './read-field';
 import { onResponseEnd } from './response-end';
 
@@ -55,7 +56,7 @@ export function onNode<Request, Response>(
       const search = /^[^#?]*(\?[^#]*)/.exec(message(request).url ?? '')?.[1];
       return new URLSearchParams(search).get(name);
     },
-    holder: message,
+    holder: (request) => holderOf(message(request)),
     gone: (request, response) =>
       readField(message(request), 'socket').destroyed || readField(reply(response), 'destroyed'),
     onEnd: (request, response, ended) => onResponseEnd(message(request), reply(response), ended),

@@ -1,5 +1,7 @@
+import type { IncomingMessage } from 'node:http';
 import type { AttributeSource, AttributeValue, EnterOptions, Permit } from '@spillway/engine';
 import type { RequestReader } from './framework';
+import { readField } from './read-field';
 
 /** Registered, so that gates from both builds of the package find the same calls. */
 const CALL_KEY = Symbol.for('spillway.http.callKey');
@@ -9,12 +11,23 @@ export function callKeyOf(spillway: object): symbol {
   return ((spillway as { [CALL_KEY]?: symbol })[CALL_KEY] ??= Symbol('spillway'));
 }
 
+/**
+ * What keeps the calls of one of Node's requests. A new field on the request itself costs
+ * microseconds under Express (see `readField`), and so does a `WeakMap`; on this array it is free.
+ */
+export function holderOf(message: IncomingMessage): object {
+  return readField(message, 'rawHeaders') ?? message;
+}
+
 /** The permit of a request, or of a Koa or Hono context, that `protect` has decided. */
 export function permitOf(spillway: object, request: object): Permit | undefined {
-  type Holder = Partial<Record<symbol, HttpCall<never>>>;
+  const { raw, req } = request as { raw?: object; req?: object };
   const key = callKeyOf(spillway);
-  const { raw, req } = request as { raw?: Holder; req?: Holder };
-  return ((request as Holder)[key] ?? raw?.[key] ?? req?.[key])?.permit;
+  for (const each of [request, raw, req]) {
+    const call = each && Reflect.get(holderOf(each as IncomingMessage), key);
+    if (call) return (call as HttpCall<never>).permit;
+  }
+  return undefined;
 }
 
 /** One request under one `Spillway`. It is also its own `EnterOptions`, to allocate no other. */

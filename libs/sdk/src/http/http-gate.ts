@@ -5,7 +5,6 @@ import type { Framework } from './framework';
 import { callKeyOf, HttpCall } from './http-call';
 import { checkHttpOptions, DEFAULT_PROBES, type HttpOptions } from './http-options';
 import { KnownRoutes } from './known-routes';
-import { readField } from './read-field';
 import { RouteNames, type RouteName } from './route-names';
 
 /** By shape, so that an instance from the CommonJS build suits an adapter from the ESM one. */
@@ -82,7 +81,7 @@ export class HttpGate<Request, Response> {
   ): void {
     if (this.framework.gone(request, response)) return stop?.();
     const holder = this.framework.holder(request) as Record<symbol, HttpCall<Request>>;
-    let call = readField(holder, this.#callKey) as HttpCall<Request> | undefined;
+    let call = holder[this.#callKey];
     let answer: Permit | Promise<Permit>;
     try {
       if (call?.permit) {

@@ -5,6 +5,8 @@ import { express } from './framework';
 
 export type { Problem, Refusal } from '../../http/answers';
 export { permitOf } from '../../http/http-call';
+export type { Protector } from '../../http/http-gate';
+export type { HttpOptions } from '../../http/http-options';
 
 export type ProtectOptions = HttpOptions<Request, Response>;
 

@@ -1,5 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { onNode, type Framework } from '../../http/framework';
+import { onResponseEnd } from '../../http/response-end';
 import { withoutExpressions } from '../../http/templates';
 
 /** A path that Fastify's router reads as it is written, whatever its options. */
@@ -28,7 +29,14 @@ export const fastify: Framework<FastifyRequest, FastifyReply> = {
     (request) => request.raw,
     (reply) => reply.raw,
   ),
-  method: (request) => request.method,
+  // Fastify's objects keep their shapes, so plain reads are quicker than those of `onNode`.
+  method: (request) => request.raw.method!,
+  holder: ({ raw }) => raw.rawHeaders,
+  gone: (request, reply) => request.raw.socket.destroyed || reply.raw.destroyed,
+  onEnd: (request, { raw }, ended) =>
+    raw.socket === null ? onResponseEnd(request.raw, raw, ended) : void raw.on('close', ended),
+  finalStatus: ({ raw }) => (raw.writableEnded ? raw.statusCode : undefined),
+  headersSent: ({ raw }) => raw.headersSent,
   path: routedPath,
   ip: (request) => request.ip,
   header: (request, name) => request.headers[name],

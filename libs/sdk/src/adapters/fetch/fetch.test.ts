@@ -132,6 +132,20 @@ describe('who is calling', () => {
     expect(outside.seen[1].headers.accept).toBe('text/plain');
   });
 
+  it('sends experiment groups to internal hosts only, beside other baggage', async () => {
+    const [inside, outside] = [await startCallee(), await startCallee()];
+    const policy = { experiments: [{ name: 'trial', share: '100%' }] };
+    const spillway = openSpillway({ policy });
+    const permit = await spillway.enter('GET /', { user: 'a' });
+    const init = { permit, headers: { baggage: 'k=v' } };
+    await protect(spillway, { internal: [inside.host] })(
+      `${inside.url}/302?to=${outside.url}/200`,
+      init,
+    );
+    expect(inside.seen[0].headers.baggage).toMatch(/^k=v, ?spillway\.trial=treatment$/);
+    expect(outside.seen[0].headers.baggage).toBe('k=v');
+  });
+
   it.each([301, 302, 303, 307, 308])('follows a %i as fetch does', async (status) => {
     const { url, host, seen } = await startCallee();
     const target = `${url}/${status}?to=/200`;

@@ -6,6 +6,8 @@ import { Exchange, hono } from './framework';
 
 export type { Problem, Refusal } from '../../http/answers';
 export { permitOf } from '../../http/http-call';
+export type { Protector } from '../../http/http-gate';
+export type { ContextOptions, HttpOptions } from '../../http/http-options';
 
 export type ProtectOptions = ContextOptions<Context, Response | PromiseLike<Response>>;
 

@@ -6,6 +6,8 @@ import { templatesOf } from '../../http/templates';
 
 export type { Problem, Refusal } from '../../http/answers';
 export { permitOf } from '../../http/http-call';
+export type { Protector } from '../../http/http-gate';
+export type { ContextOptions, HttpOptions } from '../../http/http-options';
 
 export type ProtectOptions = ContextOptions<Context, unknown>;
 

@@ -8,6 +8,8 @@ import { node } from './framework';
 
 export type { Problem, Refusal } from '../../http/answers';
 export { permitOf } from '../../http/http-call';
+export type { Protector } from '../../http/http-gate';
+export type { HttpOptions } from '../../http/http-options';
 
 export interface ProtectOptions extends HttpOptions<IncomingMessage, ServerResponse> {
   /** Names for the dashboard beside those in the policy, such as `GET /orders/:id`. */
