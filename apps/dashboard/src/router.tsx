@@ -99,6 +99,15 @@ const routeTree = root.addChildren([
       }),
       createRoute({
         ...inService,
+        path: '/experiments',
+        validateSearch: texts('experiment', 'action'),
+        component: lazyRouteComponent(
+          () => import('./experiments/experiments-page'),
+          'ExperimentsPage',
+        ),
+      }),
+      createRoute({
+        ...inService,
         path: '/history',
         validateSearch: (search: Search): { revision?: number } => ({
           revision: Number(search.revision) || undefined,

@@ -10,6 +10,7 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
+import { AXIS, DIMMED } from './axis';
 import { COLORS } from './colors';
 import { PointTooltip, Readings, SeriesKey, valueOf, type Mark, type Series } from './series';
 import { formatTick, timeTicks, withGaps, type Span } from './time-axis';
@@ -25,8 +26,6 @@ interface Props<P> {
   height?: number;
 }
 
-const DIMMED = 'var(--mantine-color-dimmed)';
-const AXIS = { tick: { fontSize: 11, fill: DIMMED }, tickLine: false, axisLine: false };
 /** A limit this many times the peak would flatten the traffic, so only the legend gives it. */
 const MAX_HEADROOM = 5;
 

@@ -4,6 +4,7 @@ import {
   CircleDashed,
   CircleX,
   DatabaseZap,
+  FlaskConicalOff,
   Ghost,
   Hand,
   History,
@@ -15,6 +16,7 @@ import {
   type LucideIcon,
 } from 'lucide-react';
 import { activeIn, DEGRADED_COLOR } from '../degradation/active';
+import { haltProblems } from '../experiments/halts';
 import { formatShare, plural } from '../format/figures';
 import { SHADOW_COLOR } from '../shadow/color';
 import { TRIAL_COLOR } from '../trials/color';
@@ -27,6 +29,7 @@ export const CONCERNS = {
   evicting: { color: 'red', icon: DatabaseZap },
   breaker: { color: 'red', icon: ZapOff },
   failing: { color: 'red', icon: CircleX },
+  halted: { color: 'orange', icon: FlaskConicalOff },
   silent: { color: 'yellow', icon: Unplug },
   refusing: { color: 'orange', icon: Hand },
   held: { color: 'yellow', icon: Lock },
@@ -90,6 +93,7 @@ export function summarize(service: ServiceSummary): Concern[] {
     add(isFailing(rates), 'failing', `Failing ${formatShare(errorShare(rates))}`);
     add(rates.refusedPerS, 'refusing', `Refusing ${formatShare(refusedShare(rates))}`);
   }
+  add(haltProblems(service).length, 'halted', 'Experiment halted');
   add(holds, 'held', plural(holds, 'hold'));
   add(
     live.some(({ patch }) => patch.trial),

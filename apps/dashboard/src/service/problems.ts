@@ -1,5 +1,6 @@
 import type { BreakerStatus, ServiceStatus } from '@spillway/contracts';
 import { activeIn, refusingLevel } from '../degradation/active';
+import { haltProblems } from '../experiments/halts';
 import { errorShare, isFailing, rank, type Concern } from '../fleet/health';
 import { formatCount, formatMs, formatShare, plural } from '../format/figures';
 import { formatSpan } from '../format/time';
@@ -8,7 +9,7 @@ import { formatSpan } from '../format/time';
 export interface Problem extends Concern {
   key: string;
   detail: string;
-  target: { rule: string } | { resource: string } | 'instances' | 'degradation';
+  target: { rule: string } | { resource: string } | 'instances' | 'degradation' | 'experiments';
 }
 
 function fleetProblems(status: ServiceStatus): Problem[] {
@@ -146,5 +147,6 @@ export function findProblems(status: ServiceStatus): Problem[] {
     ...fleetProblems(status),
     ...trafficProblems(status),
     ...holdProblems(status),
+    ...haltProblems(status),
   ].sort((a, b) => rank(a) - rank(b));
 }

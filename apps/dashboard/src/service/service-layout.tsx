@@ -3,6 +3,7 @@ import { Link, Outlet, useLocation, useSearch } from '@tanstack/react-router';
 import {
   Activity,
   Bell,
+  FlaskConical,
   History,
   Server,
   SlidersHorizontal,
@@ -23,6 +24,11 @@ const TABS = [
     label: 'Degradation',
     icon: TrendingDown,
     to: '/env/$environment/services/$service/degradation',
+  },
+  {
+    label: 'Experiments',
+    icon: FlaskConical,
+    to: '/env/$environment/services/$service/experiments',
   },
   { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
   { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },

@@ -14,6 +14,7 @@ import {
   COHORT_SLOTS,
   cohortSlotOf,
   COMPARISON_NEEDS,
+  histogramCount,
   packHistogram,
   type MeasureName,
 } from '@spillway/contracts';
@@ -34,7 +35,7 @@ interface Basis {
 function basisOf(side: Side, base: Base, alpha: number): Basis {
   const wholes = wholesOf(side, base);
   const observations = sum(wholes) ** 2 / side.squares[base];
-  const cohorts = cohortsSeen(side, base);
+  const cohorts = occupied(wholes);
   const isEnough =
     cohorts >= COMPARISON_NEEDS.cohorts && side.counts[base] >= COMPARISON_NEEDS.requests;
   return { wholes, observations, z: isEnough ? reach(observations, cohorts, alpha) : undefined };
@@ -46,9 +47,9 @@ function wholesOf(side: Side, base: Base): number[] {
     : side.byCohort(COHORT_FIRST_BAND, COHORT_SLOTS);
 }
 
-export function cohortsSeen(side: Side, base: Base): number {
-  return wholesOf(side, base).filter((whole) => whole > 0).length;
-}
+const occupied = (wholes: readonly number[]): number => wholes.filter((whole) => whole > 0).length;
+
+export const cohortsSeen = (side: Side): number => occupied(wholesOf(side, 'requests'));
 
 const unbounded = (value: number): Interval => ({ value, low: -Infinity, high: Infinity });
 
@@ -68,7 +69,7 @@ function bandEdge(bucket: number, step: 1 | -1): number {
 function quantilesOf(side: Side, basis: Basis, quantiles: number[]): (Interval | undefined)[] {
   const { wholes, observations, z } = basis;
   const packed = packHistogram(side.latency);
-  const total = side.latency.reduce((a, b) => a + b);
+  const total = histogramCount(packed);
   const worthBelow: number[] = [];
   const worthAt = (slot: number): number =>
     (worthBelow[slot] ??= worth(side.byCohort(COHORT_FIRST_BAND, slot), wholes, observations));

@@ -48,10 +48,13 @@ export function worth(
 ): number {
   const [part, whole] = [sum(parts), sum(wholes)];
   const share = part / whole;
-  const shifts = wholes.flatMap((own, i) =>
-    own > 0 ? ((part - parts[i]!) / (whole - own) - share) ** 2 : [],
-  );
-  const variance = (1 - 1 / shifts.length) * sum(shifts);
+  let [cohorts, squares] = [0, 0];
+  for (let i = 0; i < wholes.length; i++) {
+    if (wholes[i] === 0) continue;
+    cohorts++;
+    squares += ((part - parts[i]!) / (whole - wholes[i]!) - share) ** 2;
+  }
+  const variance = (1 - 1 / cohorts) * squares;
   const binomial = share * (1 - share);
   // At 0% and 100% both are rounding errors.
   return binomial > 1e-12 ? Math.min(observations, binomial / variance) : observations;

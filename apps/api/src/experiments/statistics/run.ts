@@ -91,7 +91,7 @@ export class Run {
     const lacksUsers = Object.values(this.whole).some(
       (side) =>
         side.counts.requests >= COMPARISON_NEEDS.requests &&
-        cohortsSeen(side, 'requests') < COMPARISON_NEEDS.cohorts,
+        cohortsSeen(side) < COMPARISON_NEEDS.cohorts,
     );
     return { measures, verdict, explanation: explain(verdict, measures, lacksUsers) };
   }

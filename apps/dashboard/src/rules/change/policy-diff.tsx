@@ -1,10 +1,11 @@
 import { Badge, Box, Group, Paper, Stack, Text } from '@mantine/core';
-import { diffPolicies, type Policy, type PolicyChange } from '@spillway/contracts';
+import { diffPolicies, findExperiment, type Policy, type PolicyChange } from '@spillway/contracts';
 import { RotateCcw } from 'lucide-react';
 import { useMemo, type ReactElement, type ReactNode } from 'react';
 import { describeSignal } from '../../alerts/describe-signal';
 import { describeFeature } from '../../degradation/describe';
 import { Effects } from '../../degradation/effects';
+import { Treatment } from '../../experiments/treatment';
 import { usePaged } from '../../layout/paged';
 import { describeSchedule } from '../../schedules/describe';
 import { DeclarationWords } from '../../sla/declaration-words';
@@ -18,6 +19,7 @@ const CHANGE_COLORS = { added: 'teal', removed: 'red', changed: 'blue' } as cons
 const PREFIXES: Record<string, string> = {
   features: 'Feature ',
   presets: 'Preset ',
+  experiments: 'Experiment ',
   schedules: 'Schedule ',
 };
 const LINE_STYLES = {
@@ -66,6 +68,19 @@ function itemOf(
   if (section === 'schedules') {
     const schedule = policy.schedules?.find((one) => one.name === name);
     return schedule && { value: schedule, words: describeSchedule(schedule) };
+  }
+  if (section === 'experiments') {
+    const experiment = findExperiment(policy, name);
+    return (
+      experiment && {
+        value: experiment,
+        words: <Treatment experiment={experiment} policy={policy} />,
+      }
+    );
+  }
+  if (section === 'baggage') {
+    const value = policy.baggage;
+    return value && { value, words: 'These callers may name the groups of their requests.' };
   }
   if (section === 'presets') {
     const preset = policy.presets?.find((one) => one.name === name);
@@ -127,7 +142,8 @@ export function PolicyDiff({ before, after }: { before: Policy; after: Policy })
   const changes = useMemo(() => diffPolicies(before, after), [before, after]);
   const { rows, pager } = usePaged(changes, 10);
   const [oldRest, newRest] = [before, after].map(
-    ({ sla, rules, features, presets, schedules, scaleSignals, ...rest }) => rest,
+    ({ sla, rules, features, presets, experiments, baggage, schedules, scaleSignals, ...rest }) =>
+      rest,
   );
   const has = (kind: PolicyChange['change']): boolean =>
     changes.some(({ section, change }) => section === 'rules' && change === kind);

@@ -1,4 +1,4 @@
-import type { Policy, Revision, Rule, SaveResult, ServiceRef } from '@spillway/contracts';
+import type { Policy, Revision, SaveResult, ServiceRef } from '@spillway/contracts';
 import { call, callWithRevision, servicePath } from '../../api/client';
 import type { SavedPolicy } from '../../api/policy';
 import { mergePolicies } from './merge';
@@ -7,7 +7,7 @@ export interface Write {
   /** Below the service's path. */
   path: string;
   method: 'PUT' | 'POST' | 'DELETE';
-  body?: Policy | Rule;
+  body?: object;
 }
 
 export function rulePath(name: string): string {

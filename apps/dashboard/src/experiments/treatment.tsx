@@ -1,0 +1,38 @@
+import { Text } from '@mantine/core';
+import { EXPERIMENT_DEFAULTS, type Experiment, type Policy } from '@spillway/contracts';
+import type { ReactNode } from 'react';
+import { Effects } from '../degradation/effects';
+import { alternatives } from '../rules/describe-rule';
+
+export function describeAudience({ share, by, match, version, force }: Experiment): string {
+  const when = alternatives(match);
+  const forced = Object.entries(force ?? {}).map(
+    ([group, matches]) => ` Always in the ${group} when ${alternatives(matches)}.`,
+  );
+  return [
+    `${share} of traffic, assigned by ${(by ?? EXPERIMENT_DEFAULTS.by).join(' and ')}`,
+    when && `, when ${when}`,
+    version && `, on instances of version ${version}`,
+    ', gets the treatment.',
+    ...forced,
+  ].join('');
+}
+
+/** Who gets an experiment's treatment, and what it is. */
+export function Treatment(props: { experiment: Experiment; policy: Policy }): ReactNode {
+  const { name, rules, features } = props.experiment;
+  return (
+    <>
+      <Text size="sm" mb={4} style={{ overflowWrap: 'anywhere' }}>
+        {describeAudience(props.experiment)}
+      </Text>
+      {(rules ?? features) ? (
+        <Effects preset={{ name, level: 1, rules, features }} policy={props.policy} />
+      ) : (
+        <Text size="sm" c="dimmed">
+          It changes no rule or feature. The service’s code can ask which group a request is in.
+        </Text>
+      )}
+    </>
+  );
+}
