@@ -1,5 +1,5 @@
 import { NavLink } from '@mantine/core';
-import { Link, type LinkProps } from '@tanstack/react-router';
+import { Link, useParams, type LinkProps } from '@tanstack/react-router';
 import {
   Bell,
   CalendarClock,
@@ -37,12 +37,18 @@ function Item(props: {
 
 export function Navigation(): ReactNode {
   const environment = useEnvironment();
+  // Every page of an environment is below the fleet's address, but only services belong to it.
+  const inService = useParams({ strict: false, select: ({ service }) => service !== undefined });
   return (
     <>
       <Item
         label="Fleet"
         icon={LayoutGrid}
-        link={{ to: '/env/$environment', params: { environment } }}
+        link={{
+          to: '/env/$environment',
+          params: { environment },
+          activeOptions: { exact: !inService, includeSearch: false },
+        }}
       />
       <Item
         label="Alerts"
