@@ -10,6 +10,7 @@ import { DegradationModule } from './degradation/degradation.module';
 import { Experiments } from './experiments/experiments';
 import { ExperimentsController } from './experiments/experiments.controller';
 import { ExperimentsModule } from './experiments/experiments.module';
+import { ExplainModule } from './explain/explain.module';
 import { FleetModule } from './fleet/fleet.module';
 import { GatewayModule } from './gateway/gateway.module';
 import { ProblemFilter } from './http/problem';
@@ -22,8 +23,10 @@ import { Policies } from './policies/policies';
 import { PoliciesController } from './policies/policies.controller';
 import { PolicyText } from './policies/policy-text';
 import { Revisions } from './policies/revisions';
+import { PreviewModule } from './preview/preview.module';
 import { ProbesController } from './probes/probes.controller';
 import { RedisModule } from './redis/redis.module';
+import { RefusalsModule } from './refusals/refusals.module';
 import { ReplicasModule } from './replicas/replicas.module';
 import { Schedules } from './schedules/schedules';
 import { SchedulesController } from './schedules/schedules.controller';
@@ -57,6 +60,9 @@ import { UsersController } from './users/users.controller';
     ExperimentsModule,
     AlertsModule,
     SlaModule,
+    ExplainModule,
+    PreviewModule,
+    RefusalsModule,
     GatewayModule,
     ChecksModule,
   ],

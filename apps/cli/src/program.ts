@@ -34,6 +34,20 @@ Exit codes:
   2  the token is unknown, too weak or for another scope
   3  the server is unreachable or failing`;
 
+const EXPLAIN_SETTINGS = `
+Example:
+  spillway explain shop 'POST /orders' user=ada tier=vip
+
+Environment:
+  SPILLWAY_URL    the server's address
+  SPILLWAY_TOKEN  a token with the viewer role
+
+Exit codes:
+  0  explained, whatever the decision
+  1  invalid, or the service has no policy
+  2  the token is unknown, too weak or for another scope
+  3  the server is unreachable or failing`;
+
 function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('A port is a whole number from 0 to 65535.');
@@ -109,6 +123,21 @@ export function createProgram(): Command {
     .option('--json', 'print one JSON object')
     .addHelpText('after', SLA_CHECK_SETTINGS)
     .action(async (services, options) => (await import('./sla/check')).check(services, options));
+
+  program
+    .command('explain')
+    .description('show what each rule would make of a request, spending nothing')
+    .argument('<service>')
+    .argument('<resource>', "such as login, or 'GET /orders/42'")
+    .argument('[attributes...]', 'each as name=value')
+    .option('--cost <units>', 'what rate rules charge (default: 1)', parseText)
+    .option('--outbound', 'a call that the service makes, rather than one that it receives')
+    .option('--environment <name>', 'environment of the service', parseText, 'default')
+    .option('--json', 'print one JSON object')
+    .addHelpText('after', EXPLAIN_SETTINGS)
+    .action(async (service, resource, attributes, options) =>
+      (await import('./explain')).explain(service, resource, attributes, options),
+    );
 
   return program;
 }

@@ -19,12 +19,17 @@ function serverUrl(): string {
 }
 
 /** Calls a path under /api/v1 on the server that the environment names. With a body, it is a POST. */
-export async function rest<T>(path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
+export async function rest<T>(
+  path: string,
+  schema: z.ZodType<T>,
+  body?: object,
+  { changes = body !== undefined } = {},
+): Promise<T> {
   const url = serverUrl();
   const token = setting('SPILLWAY_TOKEN', 'a token with the operator role');
   if (!/^[ -~]+$/.test(token)) throw new Error('SPILLWAY_TOKEN must be one line of ASCII');
   const unavailable = (what: string): ExitError => {
-    const doubt = body ? '. The change may have been made; it is safe to repeat' : '';
+    const doubt = changes ? '. The change may have been made; it is safe to repeat' : '';
     return new ExitError(`${url} ${what}${doubt}`, EXIT.unavailable);
   };
   const response = await fetch(`${url}/api/v1${path}`, {

@@ -32,6 +32,7 @@ export * from './rest/changes';
 export * from './rest/checks';
 export * from './rest/degradation';
 export * from './rest/experiments';
+export * from './rest/explain';
 export * from './rest/fleet';
 export * from './rest/keys';
 export * from './rest/metrics';

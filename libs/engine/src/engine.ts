@@ -28,6 +28,7 @@ import { DEFAULT_IPV6_PREFIX, Request } from './match/request';
 import { Call } from './pipeline/call';
 import { Gates } from './pipeline/gates';
 import { Plan, Plans } from './pipeline/plans';
+import type { RuleSet } from './pipeline/rule-set';
 import { KeyBudget } from './rate/key-budget';
 import { keepSwept } from './rate/sweeper';
 import { RefusalLedger } from './refusals/ledger';
@@ -95,6 +96,10 @@ export class Engine {
     this.recorder = options.trace ? new Recorder(this) : undefined;
     this.refusals.open = this.refusalLog = options.refusalLog ?? false;
     this.sweeper = keepSwept(this.budget, this.clock);
+  }
+
+  get ruleSet(): RuleSet {
+    return this.gates.ruleSet;
   }
 
   /** The path templates that the policy names. */

@@ -34,7 +34,13 @@ export class Decider<Extra = unknown> {
     deadlineMs: number,
   ) {
     this.leases = new Leases(store, { deadlineMs, maxKeys: LOCAL_KEYS });
-    this.engine = new Engine({ shared: this.leases, sharesAll: true, maxKeys: LOCAL_KEYS });
+    this.engine = new Engine({
+      shared: this.leases,
+      sharesAll: true,
+      trace: true,
+      refusalLog: true,
+      maxKeys: LOCAL_KEYS,
+    });
   }
 
   follow(snapshot: Snapshot): void {

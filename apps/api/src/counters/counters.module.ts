@@ -7,6 +7,6 @@ import { SavedCounters } from './saved-counters';
 @Module({
   controllers: [KeysController],
   providers: [Counters, Keys, SavedCounters],
-  exports: [Counters],
+  exports: [Keys, Counters],
 })
 export class CountersModule {}

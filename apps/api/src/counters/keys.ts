@@ -21,6 +21,10 @@ export class Keys {
     return this.run(ref, 'peek', keyTargets(await this.services.read(ref), rule, selector));
   }
 
+  peek(ref: ServiceRef, target: KeyTarget): Promise<KeyStatus> {
+    return this.run(ref, 'peek', { taking: undefined, met: [target], others: [] });
+  }
+
   /** The audit entry is written first, and stands only if the store took the reset. */
   async reset(
     ref: ServiceRef,

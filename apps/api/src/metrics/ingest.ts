@@ -1,5 +1,6 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { serviceId, type Report, type ServiceRef } from '@spillway/contracts';
+import { Listeners } from '../bus/listeners';
 import { Burst } from './burst';
 import { Gate } from './gate';
 import { MetricLog } from './log/metric-log';
@@ -13,11 +14,15 @@ const GATHER_MS = 80;
 /** Few enough that reports are garbage before the collector would have to move them. */
 const MAX_GATHERED = 64;
 
+/** With the instance's name on the dashboard, which it may have left by the time that it is counted. */
+type NamedArrival = Arrival & { name: string };
+
 /** Where instances' reports come in. */
 @Injectable()
 export class Ingest {
   private readonly logger = new Logger(Ingest.name);
-  private gathered: Arrival[] = [];
+  private readonly listeners = new Listeners<[NamedArrival]>(this.logger);
+  private gathered: NamedArrival[] = [];
   private timer: NodeJS.Timeout | undefined;
   private counted = Promise.resolve();
 
@@ -37,9 +42,15 @@ export class Ingest {
     if (!placement) return;
     this.burst.goesOn();
     this.presence.reported(ref, bootId, report);
-    this.gathered.push({ service, instance, report, ...placement });
+    const name = this.presence.nameOf(ref, bootId) ?? 'check endpoint';
+    this.gathered.push({ service, instance, name, report, ...placement });
     if (this.gathered.length >= MAX_GATHERED) void this.flush();
     else this.timer ??= setTimeout(() => void this.flush(), GATHER_MS);
+  }
+
+  /** Each report once, on whichever replica counts it. */
+  onCounted(listener: (arrival: NamedArrival) => void): void {
+    this.listeners.add(listener);
   }
 
   /** For readers: `flush`, once the reports of the newest second have stopped coming. */
@@ -62,7 +73,7 @@ export class Ingest {
     return this.counted;
   }
 
-  private async count(arrivals: readonly Arrival[]): Promise<void> {
+  private async count(arrivals: readonly NamedArrival[]): Promise<void> {
     const claimed = await this.log.claim(
       arrivals.map(({ instance, report }) => `${instance}/${report.sequence}`),
     );
@@ -71,5 +82,6 @@ export class Ingest {
     const batch = mergeReports(fresh, this.seconds);
     this.outbox.put(batch);
     this.seconds.add(batch);
+    for (const arrival of fresh) this.listeners.emit(arrival);
   }
 }

@@ -121,7 +121,7 @@ export class BreakerGate extends Gate<BreakerRule> {
     });
   }
 
-  private holdOn(resource: string): ActiveHold | undefined {
+  holdOn(resource: string): ActiveHold | undefined {
     return this.holds.find((hold) => (hold.resource ?? resource) === resource);
   }
 

@@ -116,7 +116,7 @@ export abstract class Gate<R extends Rule = Rule> {
     return version;
   }
 
-  protected ruleFor(request: Request): R {
+  ruleFor(request: Request): R {
     return this.versions[this.versionOf(request)]!;
   }
 

@@ -109,6 +109,11 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
     this.gossip?.tell(key, entry.member, true);
   }
 
+  /** Of an instance whose socket is on this replica. */
+  nameOf(ref: ServiceRef, bootId: string): string | undefined {
+    return this.own.get(keyOf(ref, bootId))?.member.name;
+  }
+
   instanceCount(ref: ServiceRef): number {
     return this.roster.count(ref);
   }

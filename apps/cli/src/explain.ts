@@ -1,0 +1,67 @@
+import {
+  describeDecision,
+  describeLayers,
+  explainRequestSchema,
+  explanationSchema,
+  parseAttributes,
+  serviceRefSchema,
+  validateWith,
+  type ExplainedRule,
+  type Explanation,
+} from '@spillway/contracts';
+import { rest } from './rest';
+
+export interface ExplainOptions {
+  environment: string;
+  cost?: string;
+  outbound?: boolean;
+  json?: boolean;
+}
+
+function ruleLines({ rule, verdict, why, layers, group, ...counter }: ExplainedRule): string[] {
+  const { key, limit, per, remaining } = counter;
+  const facts = [
+    limit !== undefined && `limit ${limit} ${per ? `per ${per}` : 'at once'}`,
+    group && `counter of the ${group} group`,
+    key !== undefined && `key ${key}`,
+    remaining !== undefined && `${remaining} left`,
+    `set by ${describeLayers(layers)}`,
+  ];
+  return [
+    `  ${verdict.padEnd(9)}${rule}: ${why}`,
+    `           ${facts.filter(Boolean).join(', ')}`,
+  ];
+}
+
+function linesOf(explanation: Explanation): string[] {
+  const { revision, level, preset, groups, rules, near } = explanation;
+  return [
+    describeDecision(explanation),
+    `Revision ${revision}, level ${level}${preset ? ` (${preset})` : ''}`,
+    ...Object.entries(groups).map(([name, group]) => `Experiment ${name}: ${group}`),
+    '',
+    rules.length > 0 ? 'Rules that apply, in order:' : 'No rule applies.',
+    ...rules.flatMap(ruleLines),
+    ...(near.length > 0 ? ['', 'Rules that nearly apply:'] : []),
+    ...near.map(({ rule, why }) => `  ${rule}: ${why}`),
+  ];
+}
+
+export async function explain(
+  service: string,
+  resource: string,
+  pairs: string[],
+  { environment, cost = '1', outbound, json }: ExplainOptions,
+): Promise<void> {
+  validateWith(serviceRefSchema, { environment, service });
+  const request = validateWith(explainRequestSchema, {
+    resource,
+    attributes: parseAttributes(pairs),
+    cost: Number(cost),
+    direction: outbound ? 'outbound' : 'inbound',
+  });
+  const path = `/environments/${environment}/services/${service}/explain`;
+  const explanation = await rest(path, explanationSchema, request, { changes: false });
+  if (json) return console.log(JSON.stringify(explanation));
+  for (const line of linesOf(explanation)) console.log(line.replace(/\p{Cc}/gu, ' '));
+}
