@@ -2,7 +2,11 @@ const LONGEST = 90;
 
 /** The nearest thing to `text` that can name a service or a rule. */
 export function nameFrom(text: string): string {
-  const name = text.replace(/[^\w.-]+/g, '-').replace(/^[._-]+|-+$/g, '');
+  const name = text
+    .normalize('NFKD')
+    .replace(/\p{Mark}/gu, '')
+    .replace(/[^\w.-]+/g, '-')
+    .replace(/^[._-]+|-+$/g, '');
   return name.slice(0, LONGEST) || 'unnamed';
 }
 

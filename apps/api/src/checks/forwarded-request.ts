@@ -1,6 +1,7 @@
 import { METHODS, type IncomingHttpHeaders } from 'node:http';
 import { BadRequestException } from '@nestjs/common';
 import type { AttributeSource, AttributeValue } from '@spillway/engine';
+import { queryOf } from '@spillway/sdk/internal';
 import { TOKEN_HEADER } from './lean-route';
 
 const KNOWN_METHODS = new Set(METHODS);
@@ -55,8 +56,4 @@ export class ForwardedRequest implements AttributeSource {
     const value = headers[name === 'host' ? 'x-forwarded-host' : name];
     return Array.isArray(value) ? value.join(', ') : value;
   }
-}
-
-function queryOf(target: string): URLSearchParams {
-  return new URLSearchParams(/^[^#?]*(\?[^#]*)/.exec(target)?.[1]);
 }

@@ -77,7 +77,7 @@ descriptors:
     detailed_metric: true
     value_to_metric: true
     metadata: { team: checkout }
-    rate_limit: { unit: day, requests_per_unit: 1, replaces: [{ name: gone }] }
+    rate_limit: { unit: day, replaces: [{ name: gone }] }
   - { key: ${'k'.repeat(100)}, ${LIMIT} }
 `);
   expect(policy).toMatchObject({ service: 'my-shop', rules: [{ name: 'a' }] });
@@ -86,6 +86,7 @@ descriptors:
     '4 detailed_metric',
     '5 value_to_metric',
     '6 metadata',
+    '7 rate_limit.requests_per_unit',
     '7 rate_limit.replaces.0',
     '8 rate_limit',
   ]);

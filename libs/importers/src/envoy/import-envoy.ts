@@ -30,6 +30,10 @@ function* leftOut({ descriptor, at }: Path, limitNames: Set<unknown>): Generator
   }
   if (descriptor.metadata) yield fieldIssue([...at, 'metadata'], NO_METADATA);
   if (limit?.metadata) yield fieldIssue([...at, 'rate_limit', 'metadata'], NO_METADATA);
+  if (limit?.unit && limit.requests_per_unit == null) {
+    const message = 'is missing, so this refuses every request, as it does in Envoy';
+    yield fieldIssue([...at, 'rate_limit', 'requests_per_unit'], message);
+  }
   for (const [index, { name }] of (limit?.replaces ?? []).entries()) {
     if (limitNames.has(name)) continue;
     const place = [...at, 'rate_limit', 'replaces', index];

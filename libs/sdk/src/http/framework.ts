@@ -44,6 +44,10 @@ export type Framework<Request, Response> = RequestReader<Request> &
   RouteReader<Request> &
   Responder<Request, Response>;
 
+export function queryOf(target: string): URLSearchParams {
+  return new URLSearchParams(/^[^#?]*(\?[^#]*)/.exec(target)?.[1]);
+}
+
 /** The parts that are alike in every framework that works on Node's own request and response. */
 export function onNode<Request, Response>(
   message: (request: Request) => IncomingMessage,
@@ -52,10 +56,7 @@ export function onNode<Request, Response>(
   return {
     method: (request) => readField(message(request), 'method')!,
     header: (request, name) => readField(message(request), 'headers')[name],
-    query(request, name) {
-      const search = /^[^#?]*(\?[^#]*)/.exec(message(request).url ?? '')?.[1];
-      return new URLSearchParams(search).get(name);
-    },
+    query: (request, name) => queryOf(message(request).url ?? '').get(name),
     holder: (request) => holderOf(message(request)),
     gone: (request, response) =>
       readField(message(request), 'socket').destroyed || readField(reply(response), 'destroyed'),
