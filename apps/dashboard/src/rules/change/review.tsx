@@ -86,6 +86,8 @@ export function Review(props: Props): ReactElement {
     );
   }
   const unchanged = same(base.policy, after);
+  // Guardrails watch only saved experiments.
+  const mayTry = same(base.policy.experiments, after.experiments);
   return (
     <PanelForm
       onSubmit={() => saving.mutate(undefined)}
@@ -103,15 +105,17 @@ export function Review(props: Props): ReactElement {
           />
           <Group justify="flex-end" gap="xs">
             {back}
-            <Button
-              variant="light"
-              leftSection={<Timer size={16} />}
-              disabled={unchanged || saving.isPending}
-              loading={saving.isPending && Boolean(saving.variables)}
-              onClick={({ detail }) => detail <= 1 && saving.mutate('10m')}
-            >
-              Try for 10 minutes
-            </Button>
+            {mayTry && (
+              <Button
+                variant="light"
+                leftSection={<Timer size={16} />}
+                disabled={unchanged || saving.isPending}
+                loading={saving.isPending && Boolean(saving.variables)}
+                onClick={({ detail }) => detail <= 1 && saving.mutate('10m')}
+              >
+                Try for 10 minutes
+              </Button>
+            )}
             <Button
               type="submit"
               color={destructive ? 'red' : undefined}
@@ -127,8 +131,8 @@ export function Review(props: Props): ReactElement {
       }
     >
       <Text size="sm" c="dimmed">
-        Nothing is saved yet. This is what will change. If you only try it, it reverts by itself
-        unless someone confirms it.
+        Nothing is saved yet. This is what will change.
+        {mayTry && ' If you only try it, it reverts by itself unless someone confirms it.'}
       </Text>
       <PolicyDiff before={base.policy} after={after} />
     </PanelForm>
