@@ -10,8 +10,8 @@ export interface DemoOptions {
   dataDir: string;
 }
 
-function welcome(signInLink: string, { shops, paymentsUrl }: Demo): string {
-  const row = (name: string, url: string): string => `  ${name.padEnd(10)}${url}`;
+function welcome(signInLink: string, { shops, paymentsUrl, recommenderUrl }: Demo): string {
+  const row = (name: string, url: string): string => `  ${name.padEnd(13)}${url}`;
   return [
     '',
     'The Spillway demo is running. This link signs you in, once:',
@@ -20,9 +20,11 @@ function welcome(signInLink: string, { shops, paymentsUrl }: Demo): string {
     '',
     ...shops.map(({ name, url }) => row(name, `${url}/products`)),
     row('payments', paymentsUrl),
+    row('recommender', recommenderUrl),
     '',
     'Open the shop, lower the limit of the rule "catalog", and watch all three instances obey.',
-    'Payments fail now and then, which opens their breaker. Ctrl-C ends everything.',
+    'Payments fail now and then, which opens their breaker. In a minute the recommender slows down,',
+    'and the shop defends its SLA: see Alerts. Webhooks are printed here. Ctrl-C ends everything.',
   ].join('\n');
 }
 

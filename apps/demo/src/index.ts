@@ -1,3 +1,3 @@
 export { startDemo, type Demo } from './demo';
-export type { PaymentsMode } from './payments';
+export type { Mode } from './dependency';
 export { shopPolicy } from './policy';

@@ -9,7 +9,7 @@ export const shopPolicy: Policy = {
     dailyQps: 80,
     peakQps: 200,
     // Reports are slow by nature, and the cart has a bug.
-    overrides: { p99: '1500ms', availability: '99%' },
+    overrides: { p99: '1500ms', availability: '99%', breachFor: '10s' },
   },
   rules: [
     {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import type { PaymentsMode } from '@spillway/demo';
+import type { Mode } from '@spillway/demo';
 import {
   cleanEnv,
   preparedDataDir,
@@ -16,7 +16,9 @@ export interface RunningDemo extends Child {
   signInLink: string;
   shops: string[];
   adminToken: string;
-  setPayments(mode: PaymentsMode): Promise<void>;
+  setPayments(mode: Mode): Promise<void>;
+  /** It starts healthy, so that no test meets a level that it did not ask for. */
+  setRecommender(mode: Mode): Promise<void>;
   /** An admin's call to a path under /api/v1. Throws unless it succeeds. */
   api<T = unknown>(method: string, path: string, body?: object): Promise<T>;
 }
@@ -39,7 +41,11 @@ export async function spawnDemo(options: DemoOptions = {}): Promise<RunningDemo>
   await child.until(() => child.output().includes('Ctrl-C'));
   const printed = (pattern: RegExp): string[] => [...(child.output().match(pattern) ?? [])];
   const signInLink = printed(/http\S+#code=\S+/)[0]!;
-  const paymentsUrl = printed(/(?<=payments +)http\S+/)[0]!;
+  const setMode = async (dependency: string, mode: Mode): Promise<void> => {
+    const [address] = printed(new RegExp(`(?<=${dependency} +)http\\S+`));
+    await (await fetch(`${address}/mode/${mode}`, { method: 'PUT' })).json();
+  };
+  await setMode('recommender', 'healthy');
   const url = new URL(signInLink).origin;
 
   return {
@@ -48,9 +54,8 @@ export async function spawnDemo(options: DemoOptions = {}): Promise<RunningDemo>
     signInLink,
     shops: printed(/http\S+(?=\/products)/g),
     adminToken,
-    async setPayments(mode) {
-      await (await fetch(`${paymentsUrl}/mode/${mode}`, { method: 'PUT' })).json();
-    },
+    setPayments: (mode) => setMode('payments', mode),
+    setRecommender: (mode) => setMode('recommender', mode),
     async api(method, path, body) {
       const response = await fetch(`${url}/api/v1${path}`, {
         method,

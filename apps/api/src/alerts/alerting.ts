@@ -2,13 +2,13 @@ import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { formatDuration, serviceId, type Alert, type ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { Automation } from '../degradation/triggers/automation';
-import { Witness, type FullEvidence, type NewSeconds } from '../degradation/triggers/witness';
+import { Witness, type NewSeconds } from '../degradation/triggers/witness';
 import { Groups } from '../metrics/series/groups';
 import { Leader } from '../replicas/leader';
 import { Settings } from '../settings/settings';
 import { Snapshots } from '../snapshots/snapshots';
 import { Burns } from './burns';
-import { conditionsOf, isOpen, type Moment, type Patience } from './conditions';
+import { conditionsOf, momentOf, type Patience } from './conditions';
 import { Lookout, type Recorded } from './lookout';
 import { AUTOMATION, fire, resolve } from './records';
 
@@ -64,16 +64,10 @@ export class Alerting implements OnModuleInit {
       if (hash !== snapshot.hash) lookout.watch(conditionsOf(snapshot, this.patience));
       if (seconds.afterGap) lookout.breakSpells();
       for (const evidence of seconds.of(ref))
-        lookout.observe(evidence && this.moment(ref, evidence));
+        lookout.observe(evidence && momentOf(evidence, this.burns.of(ref)));
       posts.set(serviceId(ref), { ref, hash: snapshot.hash, lookout });
     }
     this.posts = posts;
-  }
-
-  private moment(ref: ServiceRef, evidence: FullEvidence): Moment {
-    const open = evidence.members.flatMap(({ breakers }) => breakers.filter(isOpen));
-    const openBreakers = new Set(open.map(({ rule }) => rule));
-    return { ...evidence, openBreakers, burn: this.burns.of(ref) };
   }
 
   private async act(): Promise<void> {

@@ -39,6 +39,14 @@ export interface Patience {
   calmMs: number;
 }
 
+const isOpen = ({ state, held }: Member['breakers'][number]): boolean =>
+  state !== 'closed' && !held;
+
+export function momentOf(evidence: FullEvidence, burn: Burn | undefined): Moment {
+  const open = evidence.members.flatMap(({ breakers }) => breakers.filter(isOpen));
+  return { ...evidence, openBreakers: new Set(open.map(({ rule }) => rule)), burn };
+}
+
 const isReported = ({ seconds, secondMs }: Moment): boolean => seconds.at(secondMs) !== undefined;
 const hasInstances = (moment: Moment): boolean => moment.members.length > 0 && isReported(moment);
 
@@ -89,9 +97,6 @@ function breakerCondition(rule: string, { calmMs }: Patience): Condition {
     },
   };
 }
-
-export const isOpen = ({ state, held }: Member['breakers'][number]): boolean =>
-  state !== 'closed' && !held;
 
 function staleCondition({ hash }: Snapshot, { staleMs, calmMs }: Patience): Condition {
   const isStale = (member: Member): boolean => member.hash !== hash || member.skipped.length > 0;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import type { Delivery, Webhook } from '@spillway/contracts';
 import { Leader } from '../replicas/leader';
@@ -37,6 +38,8 @@ export class Courier implements OnModuleInit, OnModuleDestroy {
     private readonly deliveries: Deliveries,
   ) {
     this.timeoutMs = settings.intervalMs('webhookTimeout', 10_000);
+    // Each request under way listens to it.
+    setMaxListeners(0, this.stopping.signal);
   }
 
   onModuleInit(): void {

@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
+import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
 
 const SECRET_PREFIX = 'whsec_';
@@ -54,20 +54,21 @@ export async function post(
   stop: AbortSignal,
 ): Promise<Attempt> {
   const deadline = AbortSignal.timeout(timeoutMs);
-  const signal = AbortSignal.any([deadline, stop]);
+  let request: ClientRequest | undefined;
   try {
     const url = new URL(message.url);
-    const options = { method: 'POST', headers: signedHeaders(message), agent: false, signal };
-    const request = (url.protocol === 'https:' ? https : http).request(url, options);
+    const options = { method: 'POST', headers: signedHeaders(message), agent: false, signal: stop };
+    request = (url.protocol === 'https:' ? https : http).request(url, options);
     request.on('error', () => {}).end(message.body);
-    const [response] = (await once(request, 'response', { signal })) as [IncomingMessage];
-    response.destroy();
-    return answered(response);
+    const [response] = await once(request, 'response', { signal: deadline });
+    return answered(response as IncomingMessage);
   } catch (error) {
     if (deadline.aborted) return { ok: false, outcome: `No answer in ${timeoutMs / 1_000} s` };
     if (stop.aborted) return { ok: false, outcome: 'Cut short by a shutdown' };
     // An error's message may quote the URL.
     const { code, name } = error as NodeJS.ErrnoException;
     return { ok: false, outcome: `Not reached: ${code ?? name}` };
+  } finally {
+    request?.destroy();
   }
 }

@@ -13,7 +13,15 @@ function customerOf(request: Request): Attributes {
   return { user: request.get('x-user'), tier: request.get('x-tier') };
 }
 
-export function createShop(spillway: Spillway, paymentsUrl: string): Express {
+export interface Dependencies {
+  paymentsUrl: string;
+  recommenderUrl: string;
+}
+
+export function createShop(
+  spillway: Spillway,
+  { paymentsUrl, recommenderUrl }: Dependencies,
+): Express {
   const charge = async (signal: AbortSignal): Promise<'paid'> => {
     const response = await fetch(`${paymentsUrl}/charges`, { method: 'POST', signal });
     const answer = await response.text();
@@ -38,6 +46,7 @@ export function createShop(spillway: Spillway, paymentsUrl: string): Express {
     const customer = customerOf(request);
     const quality = spillway.feature('image-quality', customer) ?? 'high';
     const recommends = spillway.feature('recommendations', customer) ?? true;
+    if (recommends) await fetch(`${recommenderUrl}/recommendations`);
     response.json({
       ...product,
       image: `/images/${product.id}-${quality}.jpg`,

@@ -1,13 +1,13 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import type { Dependencies } from './app';
 
-export interface InstanceSettings {
+export interface InstanceSettings extends Dependencies {
   name: string;
   /** Of the control plane. */
   url: string;
   token: string;
   cacheDir: string;
-  paymentsUrl: string;
 }
 
 export interface Instance {

@@ -11,7 +11,7 @@ process.on('SIGINT', () => {});
 const released = once(process, 'disconnect');
 
 const [settings] = (await once(process, 'message')) as [InstanceSettings];
-const { name, url, token, cacheDir, paymentsUrl } = settings;
+const { name, url, token, cacheDir } = settings;
 
 const spillway = new Spillway({
   url,
@@ -21,7 +21,7 @@ const spillway = new Spillway({
   cacheDir,
 });
 await spillway.ready();
-const shop = await listen(createShop(spillway, paymentsUrl));
+const shop = await listen(createShop(spillway, settings));
 if (process.connected) process.send?.(shop.url);
 
 await released;

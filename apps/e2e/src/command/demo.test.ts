@@ -1,4 +1,4 @@
-import type { Instance, Policy, ServiceStatus, Token } from '@spillway/contracts';
+import type { Instance, Policy, ServiceStatus, TimelinePage, Token } from '@spillway/contracts';
 import { freePort, preparedDataDir } from '@spillway/testbed';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { spawnDemo, type RunningDemo } from '../running-demo';
@@ -54,6 +54,46 @@ test('level 1 takes recommendations from all but VIP users, and recovery restore
   await expect.poll(() => recommends('standard')).toEqual([true, true, true]);
 });
 
+test('unaided, a slow shop is alerted on, degraded, and restored once', async () => {
+  const policy = await demo.api<Policy>('GET', `${SHOP}/policy`);
+  policy.sla!.overrides!.breachFor = '2s';
+  policy.presets![0]!.recoverAfter = '6s';
+  await demo.api('PUT', `${SHOP}/policy`, policy);
+  const earlier = demo.output().length;
+  const paged = () =>
+    demo
+      .output()
+      .slice(earlier)
+      .match(/(?<=webhook: ).*(P99|level).*/g);
+  const story = async () => {
+    const path = '/environments/default/timeline?service=shop&kinds=p99,level,change&limit=5';
+    const { items } = await demo.api<TimelinePage>('GET', path);
+    return items.map(({ type, actor, reason }) => [type, actor, reason]).reverse();
+  };
+
+  await demo.setRecommender('failing');
+  // The recommender is still in trouble, so it is the preset that mends the P99.
+  await expect
+    .poll(paged, { timeout: 40_000 })
+    .toContainEqual(expect.stringMatching(/resolved.*P99/));
+  await demo.setRecommender('healthy');
+  await expect.poll(() => paged()!.at(-1)).toContain('Recovered');
+
+  expect(paged()!.slice(-4)).toEqual([
+    '[firing] shop: P99 above its target of 1500ms for 2s',
+    '[firing] shop: Degraded to level 1 (protect-core) until calm',
+    '[resolved] shop: P99 above its target of 1500ms for 2s',
+    '[resolved] shop: Recovered from level 1 (protect-core)',
+  ]);
+  expect(await story()).toEqual([
+    ['policy.saved', 'SPILLWAY_ADMIN_TOKEN', null],
+    ['alert.fired', 'Spillway', null],
+    ['degradation.activated', 'Spillway', 'P99 above 1500ms for 2s'],
+    ['alert.resolved', 'Spillway', 'Calm for 2s'],
+    ['degradation.recovered', 'Spillway', 'Calm for 6s'],
+  ]);
+});
+
 test('Ctrl-C ends every process, and the next run keeps edits', async () => {
   await demo.api('DELETE', `${SHOP}/rules/no-admin`);
   expect(await demo.kill('SIGINT')).toEqual({ code: 0, signal: null });
@@ -63,6 +103,7 @@ test('Ctrl-C ends every process, and the next run keeps edits', async () => {
   const { rules } = await demo.api<Policy>('GET', `${SHOP}/policy`);
   expect(rules!.map(({ name }) => name)).not.toContain('no-admin');
   expect(await demo.api<Token[]>('GET', '/tokens')).toHaveLength(1);
+  expect(await demo.api('GET', '/webhooks')).toHaveLength(1);
 });
 
 test('killing the parent ends the shop too', async () => {
