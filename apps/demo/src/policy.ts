@@ -69,7 +69,7 @@ export const shopPolicy: Policy = {
       action: 'deny',
     },
   ],
-  features: { recommendations: true, 'image-quality': 'high' },
+  features: { recommendations: true, 'image-quality': 'high', 'new-catalog': false },
   presets: [
     {
       name: 'protect-core',

@@ -34,8 +34,12 @@ export function createShop(
 
   app.get('/', (_request, response) => response.redirect('/products'));
 
-  app.get('/products', async (_request, response) => {
+  app.get('/products', async (request, response) => {
     await work(8);
+    // The new catalog is broken, so that an experiment on it has something for guardrails to halt.
+    if (spillway.feature('new-catalog', customerOf(request)) && Math.random() < 0.8) {
+      return void response.sendStatus(500);
+    }
     response.json(PRODUCTS);
   });
 

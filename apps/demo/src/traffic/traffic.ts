@@ -2,8 +2,9 @@ import { randomInt } from 'node:crypto';
 import { Agent, request } from 'node:http';
 import { STREAMS, type Stream } from './streams';
 
-const CUSTOMERS = 60;
-const VIP_CUSTOMERS = 6;
+/** Enough that a small share of them makes a group worth comparing. */
+const CUSTOMERS = 2_000;
+const VIP_CUSTOMERS = 200;
 
 /**
  * Sends every stream to the shops in turn, as a load balancer would.
