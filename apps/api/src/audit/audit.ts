@@ -15,6 +15,9 @@ export interface NewAuditEntry {
   revision?: number;
 }
 
+/** These name no service, and are part of the story of every service in their environment. */
+const ENVIRONMENT_SHADOW = { service: null, action: { startsWith: 'shadow.' } };
+
 const SEARCHED_FIELDS = ['actor', 'action', 'summary', 'reason'] as const;
 
 @Injectable()
@@ -38,11 +41,10 @@ export class Audit {
     const rows = await this.database.auditEntry.findMany({
       where: {
         AND: [
-          { environment, service, id: { lt: before } },
+          { environment, id: { lt: before } },
+          service ? { OR: [{ service }, ENVIRONMENT_SHADOW] } : {},
           withinScope(reader),
-          seesAll
-            ? {}
-            : { OR: [{ service: { not: null } }, { action: { startsWith: 'shadow.' } }] },
+          seesAll ? {} : { OR: [{ service: { not: null } }, ENVIRONMENT_SHADOW] },
           sinceMs ? { at: { gte: new Date(Math.min(sinceMs, Date.UTC(9999, 0))) } } : {},
           search ? { OR: SEARCHED_FIELDS.map((field) => ({ [field]: text })) } : {},
         ],

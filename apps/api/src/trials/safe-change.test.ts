@@ -138,7 +138,7 @@ describe('the shadow switch', () => {
     await admits(sdk, 'a').toBe(false);
     await api.call('PUT', path, { body: { ...TERMS, for: '1s' } });
     await expect
-      .poll(() => actions('search=shadow.', token), { timeout: 10_000 })
+      .poll(() => actions('service=early&search=shadow.', token), { timeout: 10_000 })
       .toEqual(['shadow.started', 'shadow.released', 'shadow.started', 'shadow.expired']);
     expect((await api.call('GET', path)).body).toEqual([]);
   });

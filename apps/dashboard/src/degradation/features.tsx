@@ -1,13 +1,14 @@
 import { Badge, Table } from '@mantine/core';
-import type { Policy } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { byName } from '../fleet/health';
 import { usePaged } from '../layout/paged';
 import { Section } from '../layout/section';
+import { useInForce } from '../live/in-force';
 import { DEGRADED_COLOR } from './active';
 import { featureAt } from './describe';
 
-export function Features({ policy, level }: { policy: Policy; level: number }): ReactNode {
+export function Features({ level }: { level: number }): ReactNode {
+  const { policy } = useInForce();
   const { rows, pager } = usePaged(Object.keys(policy.features ?? {}).sort(byName), 25);
   if (rows.length === 0) return null;
   return (

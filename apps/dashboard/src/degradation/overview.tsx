@@ -94,7 +94,7 @@ export function Overview({ policy, onEdit }: { policy: Policy; onEdit: () => voi
                 </EmptyState>
               </Paper>
             )}
-            <Features policy={policy} level={active?.level ?? 0} />
+            <Features level={active?.level ?? 0} />
           </>
         );
       }}

@@ -9,10 +9,10 @@ export const dayLabel = (day: string): string => day[0]!.toUpperCase() + day.sli
 
 /** In the schedule's own zone, as it was written. */
 export function describeWhen({ days, from, until, timeZone }: Schedule): string {
-  if (!days) return `${`From ${from} until ${until}`.replace(/(\d)T/gi, '$1 ')}, ${timeZone} time.`;
+  if (!days) return `${`From ${from} until ${until}`.replace(/(\d)T/gi, '$1 ')} (${timeZone}).`;
   const named = WEEKDAYS.filter((day) => days.includes(day)).map(dayLabel);
   const every = named.length === WEEKDAYS.length ? 'day' : list.format(named);
-  return `Every ${every} from ${from} until ${until}${until < from ? ' the next day' : ''}, ${timeZone} time.`;
+  return `Every ${every} from ${from} until ${until}${until < from ? ' the next day' : ''} (${timeZone}).`;
 }
 
 export function describeChanges({ factor, factorOn, rules = {}, features = {} }: Schedule): string {

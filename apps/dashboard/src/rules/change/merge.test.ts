@@ -17,6 +17,14 @@ const merge = (base: Rule[], mine: Rule[], theirs: Rule[]) => {
 const [a, b, c] = [rate('a', 1), rate('constructor', 1), rate('1', 1)];
 
 describe('mergePolicies', () => {
+  it('keeps the schedules of both sides, and names one that both changed', () => {
+    const one = (name, factor) => ({ name, factor });
+    const sides = [[one('a', 1)], [one('a', 2), one('b', 2)], [one('a', 3), one('c', 2)]];
+    const { merged, conflicts } = mergePolicies(...sides.map((schedules) => ({ schedules })));
+    expect(merged.schedules.map(({ name }) => name)).toEqual(['a', 'b', 'c']);
+    expect(conflicts).toEqual(['schedule a']);
+  });
+
   it('keeps what each side changed, added and removed', () => {
     expect(merge([a, b], [rate('a', 2), b], [a, c])).toEqual({
       rules: [rate('a', 2), c],
