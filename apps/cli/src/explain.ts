@@ -1,6 +1,7 @@
 import {
   describeDecision,
-  describeLayers,
+  circumstancesOf,
+  factsOf,
   explainRequestSchema,
   explanationSchema,
   parseAttributes,
@@ -18,27 +19,16 @@ export interface ExplainOptions {
   json?: boolean;
 }
 
-function ruleLines({ rule, verdict, why, layers, group, ...counter }: ExplainedRule): string[] {
-  const { key, limit, per, remaining } = counter;
-  const facts = [
-    limit !== undefined && `limit ${limit} ${per ? `per ${per}` : 'at once'}`,
-    group && `counter of the ${group} group`,
-    key !== undefined && `key ${key}`,
-    remaining !== undefined && `${remaining} left`,
-    `set by ${describeLayers(layers)}`,
-  ];
-  return [
-    `  ${verdict.padEnd(9)}${rule}: ${why}`,
-    `           ${facts.filter(Boolean).join(', ')}`,
-  ];
+function ruleLines(explained: ExplainedRule): string[] {
+  const { rule, verdict, why } = explained;
+  return [`  ${verdict.padEnd(9)}${rule}: ${why}`, `           ${factsOf(explained).join(', ')}`];
 }
 
 function linesOf(explanation: Explanation): string[] {
-  const { revision, level, preset, groups, rules, near } = explanation;
+  const { rules, near } = explanation;
   return [
     describeDecision(explanation),
-    `Revision ${revision}, level ${level}${preset ? ` (${preset})` : ''}`,
-    ...Object.entries(groups).map(([name, group]) => `Experiment ${name}: ${group}`),
+    circumstancesOf(explanation).join(', '),
     '',
     rules.length > 0 ? 'Rules that apply, in order:' : 'No rule applies.',
     ...rules.flatMap(ruleLines),

@@ -108,6 +108,12 @@ const routeTree = root.addChildren([
       }),
       createRoute({
         ...inService,
+        path: '/explain',
+        validateSearch: texts('attributes', 'cost', 'outbound', 'rule', 'from', 'to'),
+        component: lazyRouteComponent(() => import('./explain/explain-page'), 'ExplainPage'),
+      }),
+      createRoute({
+        ...inService,
         path: '/history',
         validateSearch: (search: Search): { revision?: number } => ({
           revision: Number(search.revision) || undefined,

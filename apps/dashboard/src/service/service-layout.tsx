@@ -5,6 +5,7 @@ import {
   Bell,
   FlaskConical,
   History,
+  SearchCheck,
   Server,
   SlidersHorizontal,
   Target,
@@ -32,6 +33,7 @@ const TABS = [
   },
   { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
   { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },
+  { label: 'Explain', icon: SearchCheck, to: '/env/$environment/services/$service/explain' },
   { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
   { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
 ] as const;

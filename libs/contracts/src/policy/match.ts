@@ -15,6 +15,13 @@ export function canonicalAttribute(name: string): string {
   return /^header\./i.test(name) ? name.toLowerCase() : name;
 }
 
+const CREDENTIAL = /auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer/i;
+
+/** Whether an attribute's name says that its values may leave an instance only as keyed hashes. */
+export function isCredential(attribute: string): boolean {
+  return CREDENTIAL.test(attribute);
+}
+
 export const attributeNameSchema = z
   .string()
   .regex(

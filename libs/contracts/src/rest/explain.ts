@@ -60,12 +60,31 @@ export const explanationSchema = z.object({
 });
 export type Explanation = z.infer<typeof explanationSchema>;
 
-/** `policy, then preset level-1`: how every screen and command says a rule's layers. */
-export function describeLayers(layers: readonly RuleLayer[]): string {
+/** Such as `policy, then preset level-1`. */
+function describeLayers(layers: readonly RuleLayer[]): string {
   const words = { sla: 'SLA', shadow: 'shadow switch' } as Partial<Record<string, string>>;
   return layers
     .map(({ layer, name }) => [words[layer] ?? layer, name].filter(Boolean).join(' '))
     .join(', then ');
+}
+
+/** A rule's numbers and where they come from, as screens and commands say them. */
+export function factsOf({ limit, per, group, key, remaining, layers }: ExplainedRule): string[] {
+  return [
+    limit !== undefined && `limit ${limit} ${per ? `per ${per}` : 'at once'}`,
+    group && `counter of the ${group} group`,
+    key !== undefined && `key ${key}`,
+    remaining !== undefined && `${remaining} left`,
+    `set by ${describeLayers(layers)}`,
+  ].filter((fact) => typeof fact === 'string');
+}
+
+export function circumstancesOf({ revision, level, preset, groups }: Explanation): string[] {
+  return [
+    `Revision ${revision}`,
+    `level ${level}${preset ? ` (${preset})` : ''}`,
+    ...Object.entries(groups).map(([name, group]) => `${group} group of ${name}`),
+  ];
 }
 
 export function describeDecision({ decision }: Explanation): string {

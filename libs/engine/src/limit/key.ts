@@ -1,5 +1,10 @@
 import { createHash, createHmac } from 'node:crypto';
-import { canonicalAttribute, RULE_DEFAULTS, type LimitRule } from '@spillway/contracts';
+import {
+  canonicalAttribute,
+  isCredential,
+  RULE_DEFAULTS,
+  type LimitRule,
+} from '@spillway/contracts';
 import { detach } from '../match/detach';
 import type { Request } from '../match/request';
 
@@ -9,8 +14,6 @@ const MARK_CODE = MARK.charCodeAt(0);
 export const HASH_MARK = `${MARK}hash:`;
 export const LONGEST_KEY = 128;
 const DIGEST_LENGTH = 22;
-
-const CREDENTIAL = /auth|cookie|key|token|secret|passw|session|credential|signature|jwt|bearer/i;
 
 /** True for text that is its own key. */
 export function isPlainKey(text: string): boolean {
@@ -31,10 +34,6 @@ export function boundedKey(text: string): string {
 /** The key of a request that is known only by its client's address. */
 export function addressKey(client: string): string {
   return bounded(`${MARK}ip:${client}`);
-}
-
-export function isCredential(attribute: string): boolean {
-  return CREDENTIAL.test(attribute);
 }
 
 export function keyedHash(text: string, secret: string): string {

@@ -1,11 +1,12 @@
 import {
   canonicalAttribute,
+  isCredential,
   listOf,
   TRACE_LIMITS,
   type Match,
   type Rule,
 } from '@spillway/contracts';
-import { isCredential, keyedHash, LONGEST_KEY } from '../limit/key';
+import { keyedHash, LONGEST_KEY } from '../limit/key';
 import { canonicalAddress } from '../match/address';
 import { normalizePath } from '../match/path';
 

@@ -11,6 +11,8 @@ import { describeRule } from '../describe-rule';
 import { inFieldOrder, newDraft, valueAt } from '../form/draft';
 import { RuleForm } from '../form/rule-form';
 import { ModeBadge } from '../mode-badge';
+import { PreviewChart, PreviewVerdict } from '../preview/rule-preview';
+import { usePreview } from '../preview/use-preview';
 import { checkRule, readDraft } from './check-text';
 import { EditFooter } from './edit-footer';
 import { useDraft } from './use-draft';
@@ -57,6 +59,9 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
   const rule = checked.value;
   const issues = rule ? serverIssues : checked.issues;
   const original = findRule(base.policy, name);
+  const state = usePreview(rule, name);
+  const onChange = (next: object): void => draft.setText(ruleText(next));
+  const preview = state && rule?.kind === 'rate' && { state, rule, onChange };
 
   const review = (rule: Rule): ReactElement => {
     const after = withRule(base.policy, name, rule);
@@ -124,29 +129,28 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
           setReviewing(rule !== undefined);
         }}
         footer={
-          <EditFooter
-            resumed={draft.resumed}
-            issues={inForm ? (tried ? formIssues : []) : issues}
-            onCancel={onClose}
-          >
-            <SegmentedControl
-              aria-label="View"
-              size="xs"
-              flex="none"
-              data={VIEWS}
-              value={inForm ? 'Form' : 'YAML'}
-              disabled={!fields}
-              onChange={setView}
-            />
-          </EditFooter>
+          <>
+            {preview && <PreviewVerdict {...preview} />}
+            <EditFooter
+              resumed={draft.resumed}
+              issues={inForm ? (tried ? formIssues : []) : issues}
+              onCancel={onClose}
+            >
+              <SegmentedControl
+                aria-label="View"
+                size="xs"
+                flex="none"
+                data={VIEWS}
+                value={inForm ? 'Form' : 'YAML'}
+                disabled={!fields}
+                onChange={setView}
+              />
+            </EditFooter>
+          </>
         }
       >
         {inForm ? (
-          <RuleForm
-            draft={fields}
-            issues={formIssues}
-            onChange={(next) => draft.setText(ruleText(next))}
-          />
+          <RuleForm draft={fields} issues={formIssues} onChange={onChange} />
         ) : (
           <YamlView
             label="Rule as YAML"
@@ -158,6 +162,7 @@ export function RuleEditor({ latest, name, resource = '', onClose, onSaved }: Pr
             }}
           />
         )}
+        {preview && <PreviewChart {...preview} />}
       </PanelForm>
     );
   };
