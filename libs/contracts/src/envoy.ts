@@ -15,6 +15,9 @@ export const ENVOY_UNIT_MS = {
 export type EnvoyUnit = keyof typeof ENVOY_UNIT_MS;
 export const ENVOY_UNITS = Object.keys(ENVOY_UNIT_MS) as EnvoyUnit[];
 
+/** Begins the name under which a descriptor's own limit is reported. No policy has such a rule. */
+export const ENVOY_OVERRIDE_PREFIX = 'envoy:';
+
 /** Of one request. */
 export const ENVOY_LIMITS = { descriptors: 100, entries: 32 } as const;
 

@@ -1,4 +1,4 @@
-import type { BreakerStatus, ServiceStatus } from '@spillway/contracts';
+import { ENVOY_OVERRIDE_PREFIX, type BreakerStatus, type ServiceStatus } from '@spillway/contracts';
 import { activeIn, refusingLevel } from '../degradation/active';
 import { haltProblems } from '../experiments/halts';
 import { errorShare, isFailing, rank, type Concern } from '../fleet/health';
@@ -99,12 +99,15 @@ function trafficProblems({ resources, rules, breakers }: ServiceStatus): Problem
         const hit = refused.get(rule) ?? [];
         const where = hit.length === 1 ? hit[0] : plural(hit.length, 'resource');
         const level = refusingLevel(rule);
+        const place = rule.startsWith(ENVOY_OVERRIDE_PREFIX)
+          ? { resource: hit[0] ?? '' }
+          : { rule };
         return {
           key: `refusing ${rule}`,
           kind: 'refusing',
           title: `Refusing: ${level ? `level ${level}` : rule}`,
           detail: `${formatCount(refusedPerS)}/s on ${where}`,
-          target: level ? 'degradation' : { rule },
+          target: level ? 'degradation' : place,
         };
       }),
   ];

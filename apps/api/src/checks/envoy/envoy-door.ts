@@ -1,4 +1,5 @@
 import {
+  ENVOY_OVERRIDE_PREFIX,
   ENVOY_UNIT_MS,
   ENVOY_UNITS,
   formatDuration,
@@ -14,7 +15,8 @@ export const OVERRIDE_UNIT = 'envoy.unit';
 /** The word "key" has the engine hash its value, which may hold a credential. */
 export const OVERRIDE_KEY = 'envoy.key';
 
-export const overrideRuleName = (unit: EnvoyUnit): string => `envoy:${unit.toLowerCase()}`;
+export const overrideRuleName = (unit: EnvoyUnit): string =>
+  ENVOY_OVERRIDE_PREFIX + unit.toLowerCase();
 
 /** They count the descriptors that bring their own limit, which stands in for the one here. */
 const OVERRIDE_RULES = ENVOY_UNITS.map<RateRule>((unit) => ({
