@@ -2,6 +2,7 @@ import { normalizePath, type Attributes, type Outcome, type Permit } from '@spil
 import type { Spillway } from '../spillway';
 import { RateLimitHeaders, sendProblem, startRefusal } from './answers';
 import type { Framework } from './framework';
+import { asError, isThenable } from './hook-results';
 import { callKeyOf, HttpCall } from './http-call';
 import { checkHttpOptions, DEFAULT_PROBES, type HttpOptions } from './http-options';
 import { KnownRoutes } from './known-routes';
@@ -12,16 +13,6 @@ export type Protector = Pick<Spillway, 'enter' | 'routes'>;
 
 /** Lets the request on or, given an error, hands it to the framework's error handling. */
 export type Proceed = (error?: unknown) => void;
-
-function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
-}
-
-/** To a framework, some thrown values (`undefined`, `'route'`) mean "carry on". */
-function asError(thrown: unknown): object {
-  if (typeof thrown === 'object' && thrown !== null) return thrown;
-  return new Error(`A Spillway hook threw ${String(thrown)}`);
-}
 
 /** Admits HTTP requests and settles their permits. Each adapter is a thin layer over this. */
 export class HttpGate<Request, Response> {

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { messageOf, type Stack } from '../stacks';
 import { serveOn } from './app';
 
+const soon = (read) => expect.poll(read, { interval: 2 });
 const slots = (limit, more?) => ({ name: 'slots', kind: 'concurrency', limit, ...more });
 const breaker = {
   name: 'breaker',
@@ -21,7 +22,7 @@ export function testPermits(stack: Stack) {
       await start('/hold/a');
       expect(await statuses('/')).toEqual([503]);
       held.get('a')();
-      await expect.poll(freeSlots).toBe(1);
+      await soon(freeSlots).toBe(1);
       expect(await statuses('/throw', '/missing', '/')).toEqual([500, 404, 200]);
     });
 
@@ -42,9 +43,9 @@ export function testPermits(stack: Stack) {
       // The queue has room for this one only if b has left it.
       await start('/hold/d');
       held.get('a')();
-      await expect.poll(() => [...held.keys()]).toEqual(['a', 'c']);
+      await soon(() => [...held.keys()]).toEqual(['a', 'c']);
       held.get('c')();
-      await expect.poll(() => [...held.keys()]).toEqual(['a', 'c', 'd']);
+      await soon(() => [...held.keys()]).toEqual(['a', 'c', 'd']);
     });
 
     it('frees the slot once for a client that left after admission', async () => {
@@ -62,10 +63,10 @@ export function testPermits(stack: Stack) {
       const socket = connect(port, '127.0.0.1');
       for (let i = 0; i < 15; i++)
         socket.write(`GET /hold/${i} HTTP/1.1\r\nHost: shop.test\r\n\r\n`);
-      await expect.poll(() => held.size).toBe(15);
+      await soon(() => held.size).toBe(15);
       expect(await freeSlots()).toBe(5);
       socket.destroy();
-      await expect.poll(freeSlots).toBe(20);
+      await soon(freeSlots).toBe(20);
     });
 
     it('counts a 5xx or a throw as a failure, and neither a 4xx nor a disconnect', async () => {

@@ -2,11 +2,10 @@ import {
   ConfigurableModuleBuilder,
   Inject,
   Module,
-  type NestInterceptor,
   type NestModule,
   type OnApplicationShutdown,
 } from '@nestjs/common';
-import { APP_FILTER, APP_INTERCEPTOR, HttpAdapterHost } from '@nestjs/core';
+import { APP_FILTER, ApplicationConfig, HttpAdapterHost } from '@nestjs/core';
 import { z } from 'zod';
 import { httpOptionsSchema } from '../../http/http-options';
 import { readOptions, type SpillwayOptions } from '../../options';
@@ -42,15 +41,6 @@ async function open(options: SpillwayModuleOptions): Promise<Spillway> {
   return spillway;
 }
 
-function protectOptions({ spillway, mount, ...rest }: SpillwayModuleOptions): ProtectOptions {
-  return rest;
-}
-
-function globalInterceptor(spillway: Spillway, options: SpillwayModuleOptions): NestInterceptor {
-  if (options.mount !== 'after-guards') return { intercept: (_context, next) => next.handle() };
-  return new SpillwayInterceptor(spillway, protectOptions(options));
-}
-
 /** Protects the application, and provides `Spillway` to every module. */
 export class SpillwayModule
   extends ConfigurableModuleClass
@@ -60,16 +50,19 @@ export class SpillwayModule
     private readonly spillway: Spillway,
     private readonly options: SpillwayModuleOptions,
     private readonly host: HttpAdapterHost,
+    private readonly config: ApplicationConfig,
   ) {
     super();
   }
 
   /** On the platform itself, since Nest's middleware would miss what is outside a global prefix. */
   configure(): void {
-    if ((this.options.mount ?? 'before-guards') !== 'before-guards') return;
+    const { spillway, mount, ...options } = this.options;
+    if (mount === 'none') return;
     const { httpAdapter } = this.host;
-    const options = protectOptions(this.options);
-    if (httpAdapter.getType() === 'fastify') {
+    if (mount === 'after-guards') {
+      this.config.addGlobalInterceptor(new SpillwayInterceptor(this.spillway, options));
+    } else if (httpAdapter.getType() === 'fastify') {
       httpAdapter.getInstance().addHook('onRequest', fastifyHook(this.spillway, options));
     } else httpAdapter.use(expressMiddleware(this.spillway, options));
   }
@@ -80,18 +73,14 @@ export class SpillwayModule
 }
 
 // Decorators are called as functions, so that the package needs no decorator support to build.
-for (const [index, token] of [Spillway, MODULE_OPTIONS_TOKEN, HttpAdapterHost].entries()) {
+const injected = [Spillway, MODULE_OPTIONS_TOKEN, HttpAdapterHost, ApplicationConfig];
+for (const [index, token] of injected.entries()) {
   Inject(token)(SpillwayModule, undefined, index);
 }
 Module({
   providers: [
     { provide: Spillway, useFactory: open, inject: [MODULE_OPTIONS_TOKEN] },
     { provide: APP_FILTER, useClass: RefusalFilter },
-    {
-      provide: APP_INTERCEPTOR,
-      useFactory: globalInterceptor,
-      inject: [Spillway, MODULE_OPTIONS_TOKEN],
-    },
   ],
   exports: [Spillway],
 })(SpillwayModule);
