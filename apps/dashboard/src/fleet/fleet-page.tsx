@@ -1,7 +1,6 @@
-import { Anchor, Button, Modal, Paper, SimpleGrid } from '@mantine/core';
+import { Button, Modal, Paper, SimpleGrid } from '@mantine/core';
 import { useDisclosure } from '@mantine/hooks';
 import type { Fleet, Rates } from '@spillway/contracts';
-import { Link } from '@tanstack/react-router';
 import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { DegradeManyButton } from '../degradation/many-button';
@@ -19,25 +18,10 @@ import { ConcernBadges } from './concern-badges';
 import { ConnectGuide } from './connect-guide';
 import { byName, needsAttention, rank, summarize, type Concern } from './health';
 import { rateColumns, RatesLine } from './rate-columns';
+import { ServiceLink } from './service-link';
 import { Trend } from './trend';
 
 type Row = Fleet['services'][number] & { concerns: Concern[] };
-
-function ServiceLink({ service }: { service: string }): ReactNode {
-  const params = { environment: useEnvironment(), service };
-  return (
-    <Anchor
-      size="sm"
-      fw={600}
-      title={service}
-      renderRoot={(root) => (
-        <Link {...root} to="/env/$environment/services/$service" params={params} />
-      )}
-    >
-      {service}
-    </Anchor>
-  );
-}
 
 const COLUMNS: Column<Row>[] = [
   {

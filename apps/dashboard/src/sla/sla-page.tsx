@@ -1,9 +1,9 @@
-import { Anchor, Group, Paper, SimpleGrid, Text } from '@mantine/core';
+import { Group, Paper, SimpleGrid, Text } from '@mantine/core';
 import type { DeclaredSla, SlaOverview } from '@spillway/contracts';
-import { Link } from '@tanstack/react-router';
 import { Target } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { byName } from '../fleet/health';
+import { ServiceLink } from '../fleet/service-link';
 import { Ago } from '../layout/ago';
 import { EmptyState } from '../layout/empty-state';
 import { FilterInput } from '../layout/filter-input';
@@ -18,22 +18,6 @@ import { formatBudget, formatBurn, formatPercent, STATES } from './describe';
 import { useSlaOverview } from './queries';
 import { BudgetBar, StateBadge } from './standing';
 import { Templates } from './templates';
-
-function ServiceLink({ service }: { service: string }): ReactNode {
-  const params = { environment: useEnvironment(), service };
-  return (
-    <Anchor
-      size="sm"
-      fw={600}
-      title={service}
-      renderRoot={(root) => (
-        <Link {...root} to="/env/$environment/services/$service/sla" params={params} />
-      )}
-    >
-      {service}
-    </Anchor>
-  );
-}
 
 function noted(value: ReactNode, note: string): ReactNode {
   return (
@@ -51,7 +35,7 @@ const COLUMNS: Column<DeclaredSla>[] = [
     title: 'Service',
     cell: ({ service, sla, template }) =>
       noted(
-        <ServiceLink service={service} />,
+        <ServiceLink service={service} tab="sla" />,
         `${template.name} v${template.version}${sla.mode === 'shadow' ? ', in shadow' : ''}`,
       ),
   },
@@ -108,7 +92,7 @@ function Undeclared({ services }: { services: readonly string[] }): ReactNode {
     <Section flush title="Declared nothing" description="Open one to declare its SLA">
       <Group px="md" pb="md" gap="xs" style={{ columnGap: 24, overflowWrap: 'anywhere' }}>
         {rows.map((service) => (
-          <ServiceLink key={service} service={service} />
+          <ServiceLink key={service} service={service} tab="sla" />
         ))}
       </Group>
       {pager}
