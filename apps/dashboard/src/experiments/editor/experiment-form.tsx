@@ -80,7 +80,11 @@ export function ExperimentForm({ policy, ...form }: Props): ReactElement {
         />
         <TextField path={['description']} label="Description" placeholder="Optional" />
         <SimpleGrid cols={{ base: 1, xs: 2 }} spacing="xs">
-          <TextField path={['share']} label="Share" description="That gets the treatment." />
+          <TextField
+            path={['share']}
+            label="Share"
+            description="The treatment’s part of the traffic."
+          />
           <ByField />
         </SimpleGrid>
         <Divider />
