@@ -85,7 +85,7 @@ export class GroupedCheck {
     const divided = this.divided[side];
     const answer = divided
       ? divided.check(key, attributes)
-      : this.whole.checkKey(key, this.quotas[side]!, this.plan, attributes);
+      : this.whole.checkPlain(attributes, this.plan, this.whole.assigner ? side : OUTSIDE)!;
     if ('allowed' in answer) return this.count(answer, place, attributes);
     return this.countLater(answer, place, attributes);
   }

@@ -76,9 +76,16 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   checkPlain(
     attributes: Attributes | undefined,
     plan: Plan,
+    version = 0,
   ): Decision | Promise<Decision> | undefined {
     const key = this.plainKey(attributes);
-    return key === undefined ? undefined : this.checkKey(key, this.plainQuota(0), plan, attributes);
+    if (key === undefined) return undefined;
+    const { reading } = this;
+    const quota = this.quotas[version]!.base;
+    const verdict = this.takeOne(key, quota, reading);
+    if (verdict === true || verdict === false)
+      return this.decision(verdict, key, quota, reading, plan, attributes);
+    return this.laterDecision(verdict, key, quota, plan, attributes);
   }
 
   plainKey(attributes: Attributes | undefined): string | undefined {
@@ -89,19 +96,6 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   plainQuota(version: number): Quota {
     return this.quotas[version]!.base;
-  }
-
-  checkKey(
-    key: string,
-    quota: Quota,
-    plan: Plan,
-    attributes: Attributes | undefined,
-  ): Decision | Promise<Decision> {
-    const { reading } = this;
-    const verdict = this.takeOne(key, quota, reading);
-    if (verdict === true || verdict === false)
-      return this.decision(verdict, key, quota, reading, plan, attributes);
-    return this.laterDecision(verdict, key, quota, plan, attributes);
   }
 
   reserve(call: Call): boolean | Promise<boolean> {

@@ -56,7 +56,11 @@ export class RateCounter implements Counter {
 
   /** The receipt is not written: pass `give` the `nowMs` of this call. */
   take(key: string, quota: Quota, cost: number, nowMs: number, out: Reading): boolean {
-    return this.takeAt(this.slotOf(key, nowMs), quota, cost, nowMs, out);
+    // `slotOf` and `takeAt` written out: as calls, they push this past what V8 inlines into `check`.
+    const slot = this.slots.get(key) ?? this.add(key, nowMs);
+    const admitted = this.meter.take(slot, quota, cost, nowMs, out);
+    this.refusing[slot] = admitted ? 0 : 1;
+    return admitted;
   }
 
   slotOf(key: string, nowMs: number): number {
