@@ -23,8 +23,9 @@ interface Call {
 export interface Scenario {
   users?: number;
   perS?: number;
-  /** Requests on top of `perS`, all from one user in the treatment. */
+  /** Requests on top of `perS`, all from one user, who is in the treatment unless told. */
   heavyPerS?: number;
+  heavyIn?: 'control';
   share?: number | ((second: number) => number);
   /** Each a chance. */
   errors?: (call: Call) => number;
@@ -57,7 +58,7 @@ export function simulate(seed: number, scenario: Scenario): ReadSecond {
         second,
         user,
         heavy,
-        treated: heavy || places[user] < treatedBelow,
+        treated: heavy ? !scenario.heavyIn : places[user] < treatedBelow,
         luck: random(),
       };
       const group = groups[Number(call.treated)];

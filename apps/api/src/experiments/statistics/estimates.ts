@@ -112,3 +112,24 @@ export function estimate(side: Side, alpha: number): Record<MeasureName, Interva
     p99,
   };
 }
+
+const SHARES = {
+  errors: [COHORT_ERRORS, 'calls'],
+  refusals: [COHORT_REFUSED, 'requests'],
+} as const;
+
+/** A share among all cohorts but the one that raises it most. */
+export function trimmedShare(
+  side: Side,
+  name: keyof typeof SHARES,
+  alpha: number,
+): Interval | undefined {
+  const [slot, base] = SHARES[name];
+  const [parts, basis] = [side.byCohort(slot), basisOf(side, base, alpha)];
+  const share = sum(parts) / sum(basis.wholes);
+  const excesses = parts.map((part, i) => part - share * basis.wholes[i]!);
+  const worst = excesses.indexOf(Math.max(...excesses));
+  const wholes = basis.wholes.with(worst, 0);
+  const observations = (basis.observations * sum(wholes)) / sum(basis.wholes);
+  return shareOf(parts.with(worst, 0), { ...basis, wholes, observations });
+}

@@ -6,6 +6,9 @@
  * measures, so α = 1% spends 2% on the whole run. A long good run would drown a harm that starts late,
  * so each spell of the run is also judged alone, the j-th at α / (j (j + 1)). Those sum to α, which
  * makes 4% in all, before the allowance for harm that does not matter lowers it further.
+ *
+ * One scraper that is always refused makes its group's interval so wide that no harm could be shown.
+ * So errors and refusals are also judged without each group's worst cohort, at α / 4, which adds 0.5%.
  */
 import {
   GUARDRAIL_DEFAULTS,
@@ -16,7 +19,7 @@ import {
   type MeasureName,
   type Verdict,
 } from '@spillway/contracts';
-import { estimate } from './estimates';
+import { estimate, trimmedShare } from './estimates';
 import { difference, type Interval } from './intervals';
 import type { Tally } from './tally';
 
@@ -45,6 +48,19 @@ function shown(interval: Interval | undefined): Measure['control'] {
   return interval ? { ...interval, low: finite(interval.low), high: finite(interval.high) } : null;
 }
 
+function isHarmfulTrimmed(
+  tally: Tally,
+  name: MeasureName,
+  allowed: number,
+  alpha: number,
+): boolean {
+  if (name !== 'errors' && name !== 'refusals') return false;
+  const treatment = trimmedShare(tally.treatment, name, alpha / 4);
+  if (!treatment || treatment.low <= allowed) return false;
+  const control = trimmedShare(tally.control, name, alpha / 4);
+  return control !== undefined && difference(treatment, control).low > allowed;
+}
+
 /** `spell` counts from 1. Without it, `tally` is the whole run. */
 export function measure(tally: Tally, guardrails?: Guardrails, spell?: number): Measure[] {
   const alpha = spell ? ALPHA / (spell * (spell + 1)) : ALPHA;
@@ -53,13 +69,18 @@ export function measure(tally: Tally, guardrails?: Guardrails, spell?: number): 
     const [control, treatment] = [controls[name], treatments[name]];
     const gap = control && treatment && difference(treatment, control);
     const allowed = tolerated(name, control?.value ?? 0, guardrails);
+    const finding = gap ? findingOf(gap, allowed) : 'not-enough-data';
+    const isHidden =
+      finding === 'undecided' &&
+      gap!.value > allowed &&
+      isHarmfulTrimmed(tally, name, allowed, alpha);
     return {
       name,
       control: shown(control),
       treatment: shown(treatment),
       difference: shown(gap),
       tolerated: allowed,
-      finding: gap ? findingOf(gap, allowed) : 'not-enough-data',
+      finding: isHidden ? 'harmful' : finding,
     };
   });
 }

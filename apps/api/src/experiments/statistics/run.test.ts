@@ -86,6 +86,13 @@ test.each<[RegExp, Scenario]>([
   });
 });
 
+test('a scraper in the control does not hide harm', () => {
+  const refusals = ({ heavy, treated }) => (heavy ? 1 : treated ? 0.3 : 0);
+  const { verdict, refusals: shown } = judged({ heavyPerS: 50, heavyIn: 'control', refusals }, 60);
+  expect(shown.difference.low).toBeLessThan(0);
+  expect(verdict).toBe('harmful');
+});
+
 test('verdicts grow firmer with data, and a harm that does not matter is none', () => {
   const scenario = { share: 0.5, refusals: inTreatment(0.02, 0), errors: () => 0 };
   expect(judged({ ...scenario, perS: 50 }, 1).verdict).toBe('not-enough-data');
