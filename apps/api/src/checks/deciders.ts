@@ -121,7 +121,11 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
   /** In an outage, a decider shares each limit with the instances and with the other deciders. */
   private recount(ref: ServiceRef): void {
     const count = this.presence.instanceCount(ref) + this.presence.instanceCount(endpointsOf(ref));
-    for (const door of this.doors) this.deciders.get(keyOf(door, ref))?.leases.setInstances(count);
+    for (const door of this.doors) {
+      const decider = this.deciders.get(keyOf(door, ref));
+      decider?.leases.setInstances(count);
+      decider?.engine.setInstances(count);
+    }
   }
 
   private report(decider: Decider, secondMs: number): void {
