@@ -64,7 +64,7 @@ export class Deliveries {
 
   /** A test is in the log but never in the outbox, nor, having no environment, on a timeline. */
   addTest(webhookId: string, actor: string): Promise<Parcel> {
-    const event = { kind: 'test', type: 'webhook.test', summary: 'This webhook works', actor };
+    const event = { kind: 'test', type: 'webhook.test', summary: 'A test message', actor };
     return this.database.delivery.create({
       data: {
         webhook: { connect: { id: webhookId } },

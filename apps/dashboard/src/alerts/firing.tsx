@@ -65,6 +65,7 @@ function Row(props: { alert: Alert; ended: boolean; onDismiss: () => void }): Re
       <Box flex={1} miw={0} style={{ overflowWrap: 'anywhere' }}>
         <Anchor
           size="sm"
+          display="block"
           fw={600}
           c="inherit"
           renderRoot={(root) => <Link {...root} to={PAGES[kind]} params={params} />}

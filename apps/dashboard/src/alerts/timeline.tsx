@@ -126,7 +126,14 @@ export function Timeline(place: Place): ReactNode {
           items.length === 0 ? (
             <EmptyState icon={History} title="Nothing of this kind has happened yet" />
           ) : (
-            <Line ref={list} role="list" bulletSize={26} lineWidth={2} mt={4}>
+            <Line
+              ref={list}
+              role="list"
+              bulletSize={26}
+              lineWidth={2}
+              mt={4}
+              style={{ '--mantine-spacing-xl': '18px' }}
+            >
               {items.map((event) => (
                 <Line.Item key={event.id} role="listitem" bullet={<Bullet event={event} />}>
                   <Entry event={event} place={place} />

@@ -1,4 +1,4 @@
-import { MultiSelect, Select, SimpleGrid, Switch, TagsInput, TextInput } from '@mantine/core';
+import { MultiSelect, Select, Switch, TagsInput, TextInput } from '@mantine/core';
 import { changeWebhookSchema, createWebhookSchema, validateWith } from '@spillway/contracts';
 import type { Webhook, WebhookSecret } from '@spillway/contracts';
 import { useState, type ReactNode } from 'react';
@@ -78,21 +78,19 @@ export function WebhookDialog({ webhook, onClose, onDone }: Props): ReactNode {
         value={form.kinds}
         onChange={set('kinds')}
       />
-      <SimpleGrid cols={2}>
-        <TagsInput
-          label="Environments"
-          placeholder={form.environments.length > 0 ? undefined : 'All'}
-          data={known}
-          value={form.environments}
-          onChange={set('environments')}
-        />
-        <TagsInput
-          label="Services"
-          placeholder={form.services.length > 0 ? undefined : 'All'}
-          value={form.services}
-          onChange={set('services')}
-        />
-      </SimpleGrid>
+      <TagsInput
+        label="Environments"
+        placeholder={form.environments.length > 0 ? undefined : 'All'}
+        data={known}
+        value={form.environments}
+        onChange={set('environments')}
+      />
+      <TagsInput
+        label="Services"
+        placeholder={form.services.length > 0 ? undefined : 'All'}
+        value={form.services}
+        onChange={set('services')}
+      />
       {webhook && (
         <Switch
           label="Enabled"

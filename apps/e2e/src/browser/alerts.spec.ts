@@ -31,6 +31,8 @@ test('an admin adds a webhook, and an alert reaches it and the timeline', async 
     await expect(row).toContainText(`all environments / ${service.name}`);
     await button(row, 'Send test').click();
     await expect(row).toContainText('Answered 204');
+    await button(row, 'Deliveries').click();
+    await expect(dialog.getByRole('listitem')).toHaveText([/A test message.*delivered/]);
 
     await page.goto(`${service.url}/alerts`);
     const firing = page.getByRole('region', { name: 'Firing now' });
