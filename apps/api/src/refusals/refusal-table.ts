@@ -40,15 +40,15 @@ export class RefusalTable {
         reason, revision, resource, instance, other_instances AS "otherInstances"
       FROM refusals
       WHERE ${inSpan} AND rule <> '' AND last_ms >= ${fromMs} AND first_ms <= ${toMs}
-        AND (minute_ms, refusals.id) < (${before[0]}::bigint, ${before[1]}::bigint)
+        AND (first_ms, refusals.id) < (${before[0]}::bigint, ${before[1]}::bigint)
         ${rule ? Prisma.sql`AND rule = ${rule}` : Prisma.empty}
         ${keys ? Prisma.sql`AND (key || string_to_array(key, '|')) && ${keys}::text[]` : Prisma.empty}
-      ORDER BY minute_ms DESC, refusals.id DESC LIMIT ${limit + 1}`;
+      ORDER BY minute_ms DESC, first_ms DESC, refusals.id DESC LIMIT ${limit + 1}`;
     const [{ dropped }] = await this.database.$queryRaw<[{ dropped: number }]>`
       SELECT coalesce(sum(count), 0) AS dropped FROM refusals WHERE ${inSpan} AND rule = ''`;
     const items = rows.slice(0, limit);
     const last = rows.length > limit ? items.at(-1)! : undefined;
-    return { items, next: last ? [floorTo(last.firstMs, MINUTE_MS), last.id] : null, dropped };
+    return { items, next: last ? [last.firstMs, last.id] : null, dropped };
   }
 
   async prune(serviceRows = SERVICE_ROWS): Promise<void> {

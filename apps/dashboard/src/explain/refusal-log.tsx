@@ -1,69 +1,20 @@
-import { Alert, Anchor, Button, Group, Table, Text, TextInput } from '@mantine/core';
-import type { LoggedRefusal, RefusalPage } from '@spillway/contracts';
+import { Alert, Button, Group, Table, TextInput } from '@mantine/core';
+import type { RefusalPage } from '@spillway/contracts';
 import { useInfiniteQuery } from '@tanstack/react-query';
-import { Link } from '@tanstack/react-router';
 import { SearchCheck } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { call, servicePath } from '../api/client';
 import { plural } from '../format/figures';
-import { formatDateTime } from '../format/time';
 import { EmptyState } from '../layout/empty-state';
 import type { Fields } from '../layout/form';
 import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
 import { useService } from '../shell/scope';
 import { useSearchParams } from '../shell/search-params';
+import { RefusalRow } from './refusal-row';
 
 const timeMs = (local: string | undefined): number | undefined =>
   Math.max(0, Date.parse(local ?? '')) || undefined;
-
-function RefusalRow({ refusal }: { refusal: LoggedRefusal }): ReactElement {
-  const params = useService();
-  const { firstMs, count, key, rule, reason, revision, resource, instance } = refusal;
-  const where = refusal.otherInstances ? `${instance} and others` : instance;
-  return (
-    <Table.Tr style={{ overflowWrap: 'anywhere', verticalAlign: 'baseline' }}>
-      <Table.Td c="dimmed" visibleFrom="sm" style={{ whiteSpace: 'nowrap' }}>
-        {formatDateTime(firstMs)}
-      </Table.Td>
-      <Table.Td>
-        <Text size="sm" ff={key ? 'monospace' : undefined} c={key ? undefined : 'dimmed'}>
-          {key || 'No key'}
-        </Text>
-        <Text size="xs" c="dimmed">
-          {resource}
-        </Text>
-        <Text size="xs" c="dimmed" hiddenFrom="sm">
-          {formatDateTime(firstMs)} on {where}
-        </Text>
-      </Table.Td>
-      <Table.Td miw={110}>
-        {rule}
-        <Text size="xs" c="dimmed">
-          {reason} ·{' '}
-          <Anchor
-            inherit
-            underline="always"
-            renderRoot={(root) => (
-              <Link
-                {...root}
-                to="/env/$environment/services/$service/history"
-                params={params}
-                search={{ revision }}
-              />
-            )}
-          >
-            revision {revision}
-          </Anchor>
-        </Text>
-      </Table.Td>
-      <Table.Td visibleFrom="sm">{where}</Table.Td>
-      <Table.Td ta="right" style={{ whiteSpace: 'nowrap' }}>
-        {count.toLocaleString('en')}
-      </Table.Td>
-    </Table.Tr>
-  );
-}
 
 /** The key stays out of the URL, since it may be a credential. */
 export function RefusalLog(): ReactElement {

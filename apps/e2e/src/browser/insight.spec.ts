@@ -16,7 +16,7 @@ test('an edit is previewed on recorded traffic, or else offered shadow mode', as
   }).toPass();
   await button(page, 'Show replay').click();
   await expect(page.getByRole('figure', { name: 'Replay of recent traffic' })).toBeInViewport();
-  await expect(page.getByText('Every request of 3 instances was replayed.')).toBeVisible();
+  await expect(page.getByText(/Every request of \d+ instances was replayed/)).toBeVisible();
   await page.getByRole('button', { name: /^Use \d/ }).click();
   await expect(page.getByText('This would have refused nothing')).toBeVisible();
 

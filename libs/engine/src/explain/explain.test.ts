@@ -110,7 +110,7 @@ it('says why a near rule does not apply, and leaves out the far ones', async () 
   const nearOf = async (attributes) => (await ask('POST /orders', attributes)).near;
   expect(await nearOf({ user: 'ada', tier: 'free' })).toEqual([
     { rule: 'free', why: 'Its "except" spares this request.' },
-    { rule: 'watch', why: "It needs tier to be trial, and the request's is another." },
+    { rule: 'watch', why: "It needs tier to be trial, and it is free." },
   ]);
   expect((await nearOf({}))[0]!.why).toBe('It needs tier to be free, and the request has no tier.');
 });

@@ -64,8 +64,8 @@ export class RefusalLedger {
   }
 
   noteRequest(rule: Refuser, request: Request, resource: string, reason: RefusalReason): void {
-    const key = rule.keys?.by.length ? (rule.keys.keyOf(request) ?? '') : clientKey(request);
-    this.note(rule, key, resource, reason);
+    const key = rule.keys?.by.length ? rule.keys.keyOf(request) : undefined;
+    this.note(rule, key ?? clientKey(request), resource, reason);
   }
 
   /** For the short path, which has no `Request` and knows the key of a rule that has one. */
