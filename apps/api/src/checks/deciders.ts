@@ -123,8 +123,9 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
     const count = this.presence.instanceCount(ref) + this.presence.instanceCount(endpointsOf(ref));
     for (const door of this.doors) {
       const decider = this.deciders.get(keyOf(door, ref));
-      decider?.leases.setInstances(count);
-      decider?.engine.setInstances(count);
+      if (!decider) continue;
+      decider.leases.setInstances(count);
+      decider.engine.instances = count;
     }
   }
 
