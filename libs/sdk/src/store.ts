@@ -1,5 +1,5 @@
 // `@spillway/sdk/store`: for those who keep shared counters somewhere else.
-export type { CounterAnswer, CounterReply, CounterRequest } from '@spillway/contracts';
+export type { Algorithm, CounterAnswer, CounterReply, CounterRequest } from '@spillway/contracts';
 export {
   MemoryStore,
   storeChecks,
