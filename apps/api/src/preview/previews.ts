@@ -3,6 +3,7 @@ import { durationMs, statedRules } from '@spillway/contracts';
 import type { Preview, PreviewRequest, RateRule, ServiceRef } from '@spillway/contracts';
 import { previewRule } from '@spillway/engine';
 import { Snapshots } from '../snapshots/snapshots';
+import { leasedFleet } from './leased-fleet';
 import { TimeSlices } from './time-slices';
 import { Traces } from './traces';
 
@@ -49,6 +50,6 @@ export class Previews {
       replaces,
       keySecret,
     };
-    return previewRule(subject, recorded, new TimeSlices(signal));
+    return previewRule({ ...subject, leasedFleet }, recorded, new TimeSlices(signal));
   }
 }

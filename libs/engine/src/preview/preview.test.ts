@@ -78,7 +78,6 @@ describe.each(Object.entries(SHAPES))('%s traffic', (shape, [requests, instances
     const { share } = await send(requests, [rule], { trace: false });
     expect(result).toMatchObject({ outcome: 'estimate', basis: { instances } });
     expect(result.basis.records < requests.length * 0.7).toBe(shape.endsWith('sampled'));
-    if (process.env.SHOW) console.log(shape, fields, share, result.refusedShare, result.margin);
     expect(share).toBeGreaterThan(0.05);
     expect(Math.abs(result.refusedShare - share)).toBeLessThan(0.03);
   });

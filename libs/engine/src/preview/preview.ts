@@ -5,7 +5,7 @@ import { attributesOf } from '../trace/attributes';
 import { coverageOf, unknown, type Recorded } from './coverage';
 import { estimate, type Part } from './estimate';
 import type { Pace } from './pace';
-import type { Stage } from './replay';
+import type { LeasedFleet, Stage } from './replay';
 import { select, type Elsewhere } from './select';
 import { hiddenPattern, veiledRule } from './veiled-rule';
 
@@ -25,6 +25,8 @@ export interface PreviewSubject {
   rules: readonly Rule[];
   replaces: string;
   keySecret: string;
+  /** Without it, a fleet-wide counter is replayed as if it were exact. */
+  leasedFleet?: LeasedFleet;
 }
 
 function placesOf({ rule, rules, replaces }: PreviewSubject): (refuser: string) => Elsewhere {
@@ -109,7 +111,7 @@ export async function previewRule(
   }
 
   const stepMs = 1_000 * Math.ceil((toMs - fromMs) / 1_000 / MAX_POINTS);
-  const stage = { rule, fromMs, toMs, stepMs, instances, pace };
+  const stage = { rule, fromMs, toMs, stepMs, instances, pace, leasedFleet: subject.leasedFleet };
   const { parts, matched, sample, errors } = await estimate(stage, selection);
   errors.set('thin-sample', (errors.get('thin-sample') ?? 0) + missedShare * matched);
   const margin = matched > 0 ? Math.hypot(...errors.values()) / matched : 1;

@@ -1,4 +1,6 @@
 import { durationMs, LIMITS, RULE_DEFAULTS, type RateRule } from '@spillway/contracts';
+import type { Clock } from '../clock';
+import type { SharedCounters } from '../counter';
 import type { Revocable } from '../decision';
 import { Engine } from '../engine';
 import { ManualClock } from '../manual-clock';
@@ -12,9 +14,16 @@ import type { Hit } from './select';
 const MAX_DECISIONS = 300_000;
 /** A decision for several requests is true to them only if it takes little of a full counter. */
 const FINE_SHARE = 0.1;
+const MAX_LEASING_INSTANCES = 100;
+/** Enough turns of the microtask queue for an exchange with a store in memory. */
+const EXCHANGE_TICKS = 12;
 const REFUSED_LATER = refusal('another rule', 'rate');
 
+/** Makes a counter whose keys are instances, which lease from one store on `clock`. */
+export type LeasedFleet = (clock: Clock, instances: number) => SharedCounters;
+
 export interface Stage {
+  leasedFleet?: LeasedFleet;
   rule: RateRule;
   fromMs: number;
   toMs: number;
@@ -78,6 +87,17 @@ function countingRule({ rule, instances }: Stage): RateRule {
   return { name, kind, algorithm, limit, per, by: ['counter'], queue: queue && { ...queue, size } };
 }
 
+/** A busy bucket's leases lose units when demand falls, which after a spike comes to several points. */
+function leasesMatter({ rule, instances }: Stage): boolean {
+  const bucket = (rule.algorithm ?? RULE_DEFAULTS.algorithm) === 'token-bucket';
+  const leased = rule.scope === 'cluster' && !rule.exact && !rule.queue;
+  return bucket && leased && !rule.by?.length && instances <= MAX_LEASING_INSTANCES;
+}
+
+async function exchanged(): Promise<void> {
+  for (let tick = 0; tick < EXCHANGE_TICKS; tick++) await null;
+}
+
 /** Sends the hits through an engine of their own, in order and on their own time. */
 export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Promise<Outcome> {
   const { rule, fromMs, toMs, stepMs, pace } = stage;
@@ -100,7 +120,8 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
   }
 
   const clock = new ManualClock(fromMs);
-  const engine = new Engine({ clock });
+  const shared = leasesMatter(stage) ? stage.leasedFleet?.(clock, stage.instances) : undefined;
+  const engine = new Engine({ clock, shared, sharesAll: true });
   engine.apply({ policy: { rules: [countingRule(stage)] } });
   const outcome = new Outcome();
   const demands = new Map<string, Demand>();
@@ -120,7 +141,11 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
       outcome.add(key, step, count, !call.decision.allowed);
       if (elsewhere === 'later' && !manner.alone) call.revoke(REFUSED_LATER);
     };
-    const call = engine.checkProxied('replay', { counter, priority }, { cost, quota });
+    const call = engine.checkProxied(
+      'replay',
+      { counter: shared ? hit.instance : counter, priority },
+      { cost, quota },
+    );
     if (call instanceof Promise) void call.then(decided);
     else decided(call);
   };
@@ -132,6 +157,7 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
         if (pace.due()) await pace.pause();
         send(hit, atMs);
       }
+      if (shared) await exchanged();
     }
   }
   clock.advance(rule.queue ? durationMs(rule.queue.maxWait) : 0);

@@ -13,6 +13,7 @@ export type Elsewhere = 'earlier' | 'later' | undefined;
 /** A recorded request that the rule applies to. */
 export interface Hit {
   readonly atMs: number;
+  readonly instance: string;
   readonly stream: string;
   /** Undefined for a request that the rule refuses for lack of an attribute. */
   readonly key: string | undefined;
@@ -102,6 +103,7 @@ export async function select(
       const atMs = segment.fromMs + offsetMs;
       const hit: Hit = {
         atMs,
+        instance,
         stream: `${instance} ${resource}`,
         key,
         counter: rule.scope === 'cluster' ? `=${key}` : `${instance}=${key}`,
