@@ -3,6 +3,7 @@ export * from './envoy';
 export * from './histogram';
 export * from './limits';
 export * from './names';
+export * from './policy/adaptive';
 export * from './policy/diff';
 export * from './policy/experiment';
 export * from './policy/experiment-edits';

@@ -17,6 +17,7 @@ export type RefusalReason =
   | 'concurrency'
   | 'breaker'
   | 'degraded'
+  | 'overload'
   /** The caller's signal fired while the call was waiting in a queue. */
   | 'aborted';
 

@@ -14,12 +14,13 @@ export function isLimit(rule: Rule): rule is LimitRule {
 export function fleetLimit(rule: Rule, instances: number): number | undefined {
   const counted = Math.max(instances, 1);
   if (rule.kind !== 'concurrency') return fleetLimitPerS(rule, counted);
-  if (rule.by?.length) return undefined;
+  if (rule.by?.length || rule.limit === 'auto') return undefined;
   return rule.limit * (rule.scope === 'cluster' ? 1 : counted);
 }
 
 /** What a limit and its scope add up to, for the person who is choosing them. */
 export function describeAllowance(rule: LimitRule, instances: number): string {
+  if (rule.limit === 'auto') return 'Each instance finds its own limit from its latency.';
   const unit = rule.kind === 'rate' ? everySpan(rule.per) : 'at a time';
   const each = rule.by?.length ? ' for each key' : '';
   const amount = (calls: number): string => `${plural(calls, 'call')} ${unit}${each}`;

@@ -1,4 +1,8 @@
 import {
+  ADAPTIVE_DEFAULTS,
+  ceilingOf,
+  overloadThresholds,
+  type OverloadRule,
   durationMs,
   formatDuration,
   listOf,
@@ -60,6 +64,28 @@ function readMatch(match: Match = {}): { target?: string; when: string } {
   return { target: `${anyOf(method)} ${anyOf(path)}`.trim(), when: clause(besideRoute) };
 }
 
+const SIGNALS = {
+  meanLatency: 'mean latency',
+  failureRate: 'the failure rate',
+  eventLoopDelay: 'event-loop delay',
+  cpu: 'CPU',
+  memory: 'memory',
+} as const;
+
+function signals(thresholds: { [Name in keyof typeof SIGNALS]?: string }): string {
+  return Object.entries(SIGNALS)
+    .flatMap(([name, words]) => {
+      const above = thresholds[name as keyof typeof SIGNALS];
+      return above ? `${words} is above ${above.endsWith('%') ? above : span(above)}` : [];
+    })
+    .join(' or ');
+}
+
+function describeOverload(rule: OverloadRule): string {
+  const { target = 'this service', when } = readMatch(rule.match);
+  return `An instance sheds a share of inbound calls to ${target}${when}, lowest priority first, while ${signals(overloadThresholds(rule))}.`;
+}
+
 function describeLimit(rule: LimitRule): string {
   const { target = 'this service', when } = readMatch(rule.match);
   const keys = (rule.by ?? []).map((name) => (name === 'ip' ? 'IP address' : name));
@@ -71,8 +97,13 @@ function describeLimit(rule: LimitRule): string {
   const parts: string[] = [];
   if (rule.limit === 0) {
     parts.push(`Nobody may call ${target}${when}.`);
+  } else if (rule.kind === 'concurrency' && rule.limit === 'auto') {
+    const range = `from ${(rule.floor ?? ADAPTIVE_DEFAULTS.floor).toLocaleString('en')} to ${ceilingOf(rule).toLocaleString('en')}`;
+    parts.push(
+      `Each instance finds from latency how many calls to ${target} it can have in flight${when}, ${range}.`,
+    );
   } else if (rule.kind === 'concurrency') {
-    const calls = plural(rule.limit, 'call');
+    const calls = plural(ceilingOf(rule), 'call');
     parts.push(`${who} may have ${calls} to ${target} in flight${when}, ${where}.`);
   } else {
     const times = rule.limit === 1 ? 'once' : plural(rule.limit, 'time');
@@ -88,6 +119,13 @@ function describeLimit(rule: LimitRule): string {
     const limit = first.limit.toLocaleString('en');
     parts.push(`The limit is ${limit} when ${conditions(first.match)}${more}.`);
   }
+  if (rule.kind === 'rate' && rule.adapt) {
+    const floor = rule.adapt.floor.toLocaleString('en');
+    parts.push(`The limit falls as low as ${floor} while ${signals(rule.adapt)}.`);
+  }
+  if (rule.kind === 'rate' && rule.warmUp) {
+    parts.push(`From cold it starts at a third, and rises over ${span(rule.warmUp)}.`);
+  }
   if (rule.queue) parts.push(`Calls over the limit wait up to ${span(rule.queue.maxWait)}.`);
   return parts.join(' ');
 }
@@ -97,10 +135,17 @@ function describeBreaker(rule: BreakerRule): string {
   const { failureRate, minimumCalls, window, openFor } = { ...RULE_DEFAULTS, ...rule };
   const slow = rule.slowerThan ? ` or ${rule.slowRate} take over ${span(rule.slowerThan)}` : '';
   const timeout = rule.timeout ? ` A call times out after ${span(rule.timeout)}.` : '';
-  return (
-    `Calls to ${target}${when} stop for ${span(openFor)} once ${failureRate} fail${slow}, ` +
-    `of at least ${plural(minimumCalls, 'call')} in ${span(window)}.${timeout}`
-  );
+  const { failureCount } = rule;
+  const byShare = rule.failureRate ?? (failureCount ? undefined : failureRate);
+  const among = `of at least ${plural(minimumCalls, 'call')} in ${span(window)}`;
+  const counted = rule.minimumCalls ? `, ${among}` : ` in ${span(window)}`;
+  const once = [
+    byShare ? `${byShare} fail${slow}, ${among}` : slow && `${slow.slice(4)}, ${among}`,
+    failureCount &&
+      `${plural(failureCount, 'call')} ${failureCount === 1 ? 'fails' : 'fail'}${counted}`,
+    signals({ ...rule, failureRate: undefined }),
+  ].filter(Boolean);
+  return `Calls to ${target}${when} stop for ${span(openFor)} once ${once.join(', or once ')}.${timeout}`;
 }
 
 function describeAccess(rule: AccessRule): string {
@@ -116,5 +161,6 @@ export function describeRule(rule: Rule): string {
   const exception = except && ` It does not apply when ${except}.`;
   if (rule.kind === 'breaker') return describeBreaker(rule) + exception;
   if (rule.kind === 'access') return describeAccess(rule) + exception;
+  if (rule.kind === 'overload') return describeOverload(rule) + exception;
   return describeLimit(rule) + exception;
 }

@@ -1,5 +1,5 @@
 import type { RuleKind } from '@spillway/contracts';
-import { Gauge, Layers, ShieldBan, Unplug, type LucideIcon } from 'lucide-react';
+import { Gauge, Layers, ShieldBan, Unplug, HeartPulse, type LucideIcon } from 'lucide-react';
 
 export const KINDS: Record<RuleKind, { label: string; purpose: string; icon: LucideIcon }> = {
   rate: { label: 'Rate', purpose: 'Limits how often calls are made.', icon: Gauge },
@@ -17,5 +17,10 @@ export const KINDS: Record<RuleKind, { label: string; purpose: string; icon: Luc
     label: 'Access',
     purpose: 'Refuses requests for who or what they are.',
     icon: ShieldBan,
+  },
+  overload: {
+    label: 'Overload',
+    purpose: 'Sheds calls while an instance is overloaded.',
+    icon: HeartPulse,
   },
 };

@@ -4,9 +4,6 @@ import { fieldIssue, type FieldIssue } from './policy-error';
 
 export const MAX_ISSUES = 50;
 
-/** Fields of the policy format that this version cannot enforce. Ignoring one would mislead. */
-const NOT_BUILT = new Set(['experiments', 'sla', 'warmUp']);
-
 const RESETTING = new Set(['name', 'kind', 'algorithm', 'scope', 'by', 'per', 'window']);
 
 function child(value: unknown, step: PropertyKey): unknown {
@@ -36,7 +33,6 @@ function knownFields(schema: z.core.$ZodType, value: unknown, path: PropertyKey[
 }
 
 function unknownField(name: string, known: string[]): string {
-  if (NOT_BUILT.has(name)) return `"${name}" is not supported by this version of Spillway`;
   const typed = name.slice(0, 40);
   if (!known.includes('name') && known.includes('burst') && RESETTING.has(name)) {
     return `"${name}" cannot be changed here, because that would start the rule afresh`;
@@ -62,7 +58,7 @@ function unwrapUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
 function reword(issue: z.core.$ZodIssue, found: unknown): string {
   const field = issue.path.at(-1);
   if (field === 'limit' && found === 'auto') {
-    return '"limit: auto" is not supported by this version of Spillway';
+    return 'must be a number: "auto" is for the limit of a concurrency rule, and a rate rule has "adapt"';
   }
   if (issue.code === 'invalid_key') return issue.issues[0]?.message ?? issue.message;
   if (issue.code === 'custom') return issue.message;

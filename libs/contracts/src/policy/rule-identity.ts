@@ -4,7 +4,7 @@ import { durationMs } from './units';
 
 function identityFields(rule: Rule): Record<string, string | number> {
   const { name, kind } = rule;
-  if (kind === 'access') return { name, kind };
+  if (kind === 'access' || kind === 'overload') return { name, kind };
   if (kind === 'breaker') {
     return { name, kind, window: durationMs(rule.window ?? RULE_DEFAULTS.window) };
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { nameSchema, textSchema } from '../names';
+import { adaptSchema, ADAPTIVE_DEFAULTS, vitalsShape } from './adaptive';
 import { envoyTermsSchema } from './envoy-terms';
 import { attributeNameSchema, matchesSchema, matchSchema, narrowMatchSchema } from './match';
 import { durationSchema, shareSchema } from './units';
@@ -29,6 +30,18 @@ export const RULE_DEFAULTS = {
 } as const;
 
 const count = z.int().min(0).max(1e12);
+
+export const limitOrAutoSchema = z.union(
+  [
+    count,
+    z
+      .string()
+      .regex(/^auto$/i, 'must be a whole number or "auto"')
+      .toLowerCase()
+      .pipe(z.literal('auto')),
+  ],
+  'must be a whole number or "auto"',
+);
 
 const everyRule = {
   description: textSchema(500).optional(),
@@ -62,6 +75,10 @@ export const rateRuleSchema = z.strictObject({
   limit: count,
   per: durationSchema(LIMITS.minWindowMs),
   burst: count.min(1).optional(),
+  warmUp: durationSchema(1_000, 3_600_000)
+    .optional()
+    .describe('From cold, the limit rises from a third to the whole over this much use.'),
+  adapt: adaptSchema.optional(),
   ...everyLimit,
   overrides: z
     .array(
@@ -76,7 +93,9 @@ export const concurrencyRuleSchema = z.strictObject({
   name: nameSchema,
   kind: z.literal('concurrency'),
   ...everyRule,
-  limit: count,
+  limit: limitOrAutoSchema.describe('`auto` finds it from latency.'),
+  floor: count.min(1).optional().describe('With `limit: auto`: the lowest that it goes.'),
+  ceiling: count.min(1).optional().describe('With `limit: auto`: the highest that it goes.'),
   ...everyLimit,
   overrides: z.array(z.strictObject({ match: narrowMatchSchema, limit: count })).optional(),
 });
@@ -88,6 +107,9 @@ export const breakerRuleSchema = z.strictObject({
   failureRate: shareSchema.optional().describe('Opens at or above this share of failed calls.'),
   slowRate: shareSchema.optional().describe('Opens at or above this share of slow calls.'),
   slowerThan: durationSchema().optional(),
+  failureCount: count.min(1).optional().describe('Opens at or above this many failed calls.'),
+  meanLatency: durationSchema().optional().describe('Opens above this mean latency.'),
+  ...vitalsShape,
   minimumCalls: count.min(1).optional(),
   window: durationSchema(LIMITS.minWindowMs).optional(),
   openFor: durationSchema().optional(),
@@ -104,20 +126,38 @@ export const accessRuleSchema = z.strictObject({
   only: matchesSchema.optional().describe('With `allow`: the requests that may pass.'),
 });
 
+export const overloadRuleSchema = z.strictObject({
+  name: nameSchema,
+  kind: z.literal('overload'),
+  ...everyRule,
+  ...vitalsShape,
+});
+
 export const ruleShapeSchema = z.discriminatedUnion('kind', [
   rateRuleSchema,
   concurrencyRuleSchema,
   breakerRuleSchema,
   accessRuleSchema,
+  overloadRuleSchema,
 ]);
 
 export type RateRule = z.infer<typeof rateRuleSchema>;
 export type ConcurrencyRule = z.infer<typeof concurrencyRuleSchema>;
 export type BreakerRule = z.infer<typeof breakerRuleSchema>;
 export type AccessRule = z.infer<typeof accessRuleSchema>;
+export type OverloadRule = z.infer<typeof overloadRuleSchema>;
 export type LimitRule = RateRule | ConcurrencyRule;
 export type Rule = z.infer<typeof ruleShapeSchema>;
 export type RuleKind = Rule['kind'];
+
+export function isLimitRule(rule: Rule): rule is LimitRule {
+  return rule.kind === 'rate' || rule.kind === 'concurrency';
+}
+
+/** The most that a limit ever is. */
+export function ceilingOf(rule: { limit: number | 'auto'; ceiling?: number }): number {
+  return rule.limit === 'auto' ? (rule.ceiling ?? ADAPTIVE_DEFAULTS.ceiling) : rule.limit;
+}
 
 /** Fields that are each valid and cannot stand together, as [field, why]. */
 export function ruleConflicts(rule: Rule): [field: string, message: string][] {
@@ -131,8 +171,27 @@ export function ruleConflicts(rule: Rule): [field: string, message: string][] {
   } else if (rule.kind === 'breaker') {
     refuse(rule.slowRate && !rule.slowerThan, 'slowerThan', 'is required with "slowRate"');
     refuse(rule.slowerThan && !rule.slowRate, 'slowRate', 'is required with "slowerThan"');
-  } else {
+  } else if (rule.kind !== 'overload') {
     refuse(rule.overrides?.length && !rule.by?.length, 'overrides', 'need a rule with "by"');
+  }
+  if (rule.kind === 'concurrency' && rule.limit === 'auto') {
+    const why = 'does not go with "limit: auto", which finds the capacity of one whole instance';
+    refuse(rule.by?.length, 'by', why);
+    refuse(rule.scope === 'cluster', 'scope', `"cluster" ${why}`);
+    refuse(
+      (rule.floor ?? 0) > ceilingOf(rule),
+      'floor',
+      `is above the ceiling of ${ceilingOf(rule)}`,
+    );
+  } else if (rule.kind === 'concurrency') {
+    refuse(rule.floor, 'floor', 'belongs to "limit: auto"');
+    refuse(rule.ceiling, 'ceiling', 'belongs to "limit: auto"');
+  } else if (rule.kind === 'rate' && rule.adapt && rule.limit > 0) {
+    refuse(
+      rule.adapt.floor > rule.limit,
+      'adapt',
+      'its floor is above "limit", which is the ceiling',
+    );
   }
   if (rule.kind === 'rate' && !rule.algorithm?.endsWith('window')) {
     // A bucket drains at one rate, so a caller who could choose it would empty the bucket at will.

@@ -1,5 +1,5 @@
 import type { Policy } from './policy';
-import type { LimitRule, Rule } from './rule';
+import type { ConcurrencyRule, LimitRule, Rule } from './rule';
 import { patched } from './rule-patch';
 import type { Schedule } from './schedule';
 
@@ -15,9 +15,21 @@ function scaled<T extends { limit: number; burst?: number }>(quota: T, factor: n
   return { ...quota, limit: times(limit, factor), ...(burst && { burst: times(burst, factor) }) };
 }
 
+/** A limit that finds itself is not multiplied; the ceiling that its author gave it is. */
 function scaledRule(rule: LimitRule, factor: number): LimitRule {
+  const { limit } = rule;
+  if (limit === 'auto') {
+    const { floor = 1, ceiling } = rule as ConcurrencyRule;
+    if (!ceiling) return rule;
+    return { ...(rule as ConcurrencyRule), ceiling: Math.max(floor, times(ceiling, factor)) };
+  }
+  const adapt = rule.kind === 'rate' && rule.adapt;
   const overrides = rule.overrides?.map((override) => scaled(override, factor));
-  return { ...scaled(rule, factor), ...(overrides && { overrides }) };
+  return {
+    ...scaled({ ...rule, limit }, factor),
+    ...(overrides && { overrides }),
+    ...(adapt && { adapt: { ...adapt, floor: times(adapt.floor, factor) } }),
+  };
 }
 
 /** The factor first, then the patch. The very same object when the schedule leaves the rule alone. */

@@ -62,6 +62,8 @@ export const ruleReportSchema = z.object({
   keys: count,
   held: count,
   queued: count,
+  /** For a limit that moves: where it stands. Of a fleet-wide one, this instance's part. */
+  limit: count.optional(),
   /** The keys refused most, with their refusals (estimated under a flood). */
   topKeys: z.array(z.tuple([name, count])).max(20),
 });

@@ -12,6 +12,8 @@ import { EPSILON } from '../rate/meter';
 import { assignedBy } from './assigner';
 import type { SideName } from './place';
 
+type FixedLimit = LimitRule & { limit: number };
+
 /** One version of a rule, as it holds for each group. */
 export type Pair<R extends Rule = Rule> = Readonly<Record<Group, R>>;
 
@@ -40,12 +42,12 @@ function partOf(units: number, ratio: number): number {
   return units > 0 ? Math.max(1, Math.ceil(units * ratio - EPSILON)) : 0;
 }
 
-function burstOf(rule: LimitRule): number | undefined {
+function burstOf(rule: FixedLimit): number | undefined {
   return rule.kind === 'rate' ? rule.burst : undefined;
 }
 
 /** A group without a share holds only forced requests, and the whole alone keeps those in bounds. */
-function scaled(rule: LimitRule, ratio: number): LimitRule {
+function scaled(rule: FixedLimit, ratio: number): FixedLimit {
   if (ratio === 0) return rule;
   const { limit, queue } = rule;
   const burst = burstOf(rule);
@@ -59,7 +61,7 @@ function scaled(rule: LimitRule, ratio: number): LimitRule {
 
 /** What all sides together may have: more than the rule states only by the treatment's part of a rise. */
 function together(
-  { control, treatment }: Pair<LimitRule>,
+  { control, treatment }: Pair<FixedLimit>,
   ratio: number,
 ): { limit: number; burst?: number } {
   const raised = (before: number, after: number): number => before + partOf(after - before, ratio);
@@ -70,7 +72,7 @@ function together(
   };
 }
 
-function divideLimit(pair: Pair<LimitRule>, experiment: Experiment): Division {
+function divideLimit(pair: Pair<FixedLimit>, experiment: Experiment): Division {
   const { control, treatment } = pair;
   const by = (control.by ?? []).map(canonicalAttribute);
   // A key that belongs to one group is already that group's own, and keeps its spending as it moves.
@@ -82,7 +84,7 @@ function divideLimit(pair: Pair<LimitRule>, experiment: Experiment): Division {
   const sum = together(pair, share ?? 1);
   // The whole has one limit for all sides, since a lease holds for one. A side that is not enforced
   // stays out of it, or it would use up what the others are owed.
-  const within = (rule: LimitRule): Rule =>
+  const within = (rule: FixedLimit): Rule =>
     enforces(rule) ? { ...rule, ...sum } : switchedOff(rule);
   const asStated =
     enforces(control) && sum.limit === control.limit && sum.burst === burstOf(control);
@@ -102,7 +104,10 @@ function divideLimit(pair: Pair<LimitRule>, experiment: Experiment): Division {
  */
 export function divide(pair: Pair, experiment: Experiment): Division {
   const { control, treatment } = pair;
-  if (control.kind === 'access') return { whole: [control, control, treatment], own: {} };
-  if (control.kind !== 'breaker') return divideLimit(pair as Pair<LimitRule>, experiment);
+  // Both groups load one process, so what follows from its health cannot be divided between them.
+  const adapts = [control, treatment].some((rule) => 'limit' in rule && rule.limit === 'auto');
+  if (adapts || control.kind === 'access' || control.kind === 'overload')
+    return { whole: [control, control, treatment], own: {} };
+  if (control.kind !== 'breaker') return divideLimit(pair as Pair<FixedLimit>, experiment);
   return { whole: [control, control, switchedOff(control)], own: { treatment } };
 }

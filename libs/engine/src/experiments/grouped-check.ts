@@ -56,7 +56,7 @@ export class GroupedCheck {
     const [whole, second] = gates.filter((gate) => !gate.group);
     const own = gates.filter((gate) => gate.group) as LimitGate[];
     if (!(whole instanceof LimitGate) || !whole.plain || second) return undefined;
-    const plain = own.every(({ name, rule }) => name === whole.name && rule.limit > 0);
+    const plain = own.every(({ name, rule }) => name === whole.name && rule.limit !== 0);
     return plain ? new GroupedCheck(resource, plan, whole, own, assigners) : undefined;
   }
 

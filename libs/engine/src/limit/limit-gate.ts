@@ -20,7 +20,7 @@ import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 const SHARED_POLL_MS = 25;
 
 function isPlain({ queue, overrides, mode, limit }: LimitRule): boolean {
-  return !queue && !overrides && mode !== 'shadow' && limit > 0;
+  return !queue && !overrides && mode !== 'shadow' && limit !== 0;
 }
 
 /** A rate or concurrency rule: they differ only in their counter, and in when units come back. */

@@ -1,4 +1,4 @@
-import { durationMs, type LimitRule } from '@spillway/contracts';
+import { ceilingOf, durationMs, type LimitRule } from '@spillway/contracts';
 import { Quota } from '../counter';
 import { compileMatch, type Matcher } from '../match/compile-match';
 import { MatchIndex } from '../match/match-index';
@@ -24,7 +24,7 @@ export class Quotas {
       if (!made.has(numbers)) made.set(numbers, new Quota(limit, perMs, burst));
       return made.get(numbers)!;
     };
-    this.base = quotaOf(rule);
+    this.base = quotaOf({ ...rule, limit: ceilingOf(rule) });
     for (const [order, source] of (rule.overrides ?? []).entries()) {
       const override = { order, matches: compileMatch(source.match), quota: quotaOf(source) };
       if (!this.indexed.add(source.match, override)) this.others.push(override);

@@ -1,7 +1,15 @@
 import type { Rule } from '@spillway/contracts';
 
 /** The pipeline. This is the only place that states its order. */
-const STAGES = ['experiment', 'access', 'degradation', 'breaker', 'rate', 'concurrency'] as const;
+const STAGES = [
+  'experiment',
+  'access',
+  'degradation',
+  'overload',
+  'breaker',
+  'rate',
+  'concurrency',
+] as const;
 export type Stage = (typeof STAGES)[number];
 
 /**

@@ -42,6 +42,7 @@ const STARTERS: Record<RuleKind, Draft> = {
   concurrency: { scope: 'cluster' },
   breaker: { failureRate: '50%' },
   access: { action: 'deny' },
+  overload: {},
 };
 
 function fieldsOf(kind: unknown): string[] {
