@@ -7,6 +7,7 @@ import {
   type Preset,
   type TrafficReport,
 } from '@spillway/contracts';
+import { Health, type ProcessSensor } from './adaptive/health';
 import { systemClock, type Clock, type Timer } from './clock';
 import type { SharedCounters } from './counter';
 import type {
@@ -32,6 +33,7 @@ import type { RuleSet } from './pipeline/rule-set';
 import { KeyBudget } from './rate/key-budget';
 import { keepSwept } from './rate/sweeper';
 import { RefusalLedger } from './refusals/ledger';
+import type { HotKey } from './stats/hot-keys';
 import { Recorder } from './trace/recorder';
 import { TurningPoint } from './turning-point';
 
@@ -43,6 +45,8 @@ export interface EngineOptions {
   /** IPv6 addresses that share this many leading bits are one client. */
   ipv6Prefix?: number;
   shared?: SharedCounters;
+  /** Without one, event-loop delay, CPU and memory are never above a threshold. */
+  sensor?: ProcessSensor;
   /** Whether `drain` also gives a sample of the traffic, and who was refused. */
   trace?: boolean;
   refusalLog?: boolean;
@@ -62,6 +66,7 @@ export class Engine {
   readonly labels: Attributes;
   readonly ipv6Prefix: number;
   readonly budget: KeyBudget;
+  readonly health: Health;
   readonly sharesAll: boolean;
   shared: SharedCounters | undefined = undefined;
   keySecret = '';
@@ -90,6 +95,7 @@ export class Engine {
     this.labels = { ...options.labels };
     this.ipv6Prefix = options.ipv6Prefix ?? DEFAULT_IPV6_PREFIX;
     this.budget = new KeyBudget(options.maxKeys ?? LIMITS.keys);
+    this.health = new Health(this.clock, options.sensor);
     this.shared = options.shared;
     this.sharesAll = options.sharesAll ?? false;
     this.plans = new Plans(this.labels);
@@ -212,6 +218,10 @@ export class Engine {
     return this.experiments.baggageOf(this.requestOf(subject), header);
   }
 
+  hotKeys(rule: string, count: number): HotKey[] {
+    return this.gates.hotKeys(rule, count);
+  }
+
   /** What happened since the last call. */
   drain(): TrafficReport {
     const { rules, breakers } = this.gates.drain();
@@ -233,6 +243,7 @@ export class Engine {
   /** Refuses waiting calls and lets go of shared counters. Later calls are counted in this process. */
   close(): void {
     this.sweeper.cancel();
+    this.health.close();
     this.gates.close();
     this.shared = undefined;
     this.apply(this.content);

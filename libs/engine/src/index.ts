@@ -1,3 +1,4 @@
+export type { ProcessSensor } from './adaptive/health';
 export { systemClock, type Clock, type Timer } from './clock';
 export { SlotCounter } from './concurrency/slot-counter';
 export type { Counter, SharedCounters, SharedCounterSpec } from './counter';
@@ -25,3 +26,4 @@ export { RateCounter, type SavedKey } from './rate/rate-counter';
 export type { FirstRefusal, RefusalLedger } from './refusals/ledger';
 export { keyForms } from './refusals/search-keys';
 export { SLIDING_CELLS } from './rate/sliding-window';
+export type { HotKey } from './stats/hot-keys';

@@ -17,6 +17,7 @@ export {
   type EnterOptions,
   type GuardContext,
   type GuardOptions,
+  type HotKey,
   type Outcome,
   type Permit,
   type RefusalReason,

@@ -22,7 +22,8 @@ export function cpuQuota(read: (path: string) => string = textAt): number {
   const v1 = /^\d+:(?:[^:\n]*,)?cpu(?:,[^:\n]*)?:(\/.*)$/m.exec(groups)?.[1];
   let least = Infinity;
   for (let group = v1 ?? /^0::(\/.*)$/m.exec(groups)?.[1] ?? '/'; ; group = posix.dirname(group)) {
-    const at = (file: string): string => read(posix.join('/sys/fs/cgroup', v1 ? 'cpu' : '', group, file));
+    const at = (file: string): string =>
+      read(posix.join('/sys/fs/cgroup', v1 ? 'cpu' : '', group, file));
     const [quota, period] = v1
       ? [at('cpu.cfs_quota_us'), at('cpu.cfs_period_us')]
       : at('cpu.max').split(' ');

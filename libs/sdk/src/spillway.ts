@@ -8,6 +8,7 @@ import {
   type EnterOptions,
   type GuardContext,
   type GuardOptions,
+  type HotKey,
   type Permit,
 } from '@spillway/engine';
 import type { Leases } from '@spillway/quota';
@@ -16,6 +17,7 @@ import { FleetMember } from './fleet-member';
 import { leasesOn } from './leases-on';
 import { Log } from './logger';
 import { readSettings, type SpillwayOptions } from './options';
+import { NodeSensor } from './process-sensor';
 import { RefusalEvents } from './refusal-events';
 import { HeldRules, type RulesStatus } from './rules/held-rules';
 
@@ -63,6 +65,7 @@ export class Spillway {
       maxKeys,
       ipv6Prefix,
       shared: this.#leases,
+      sensor: new NodeSensor(),
       trace: reported && settings.record.traffic,
       refusalLog: reported && settings.record.refusals,
     });
@@ -78,7 +81,7 @@ export class Spillway {
   }
 
   /**
-   * Decides one request under access and rate rules. The answer is a promise only when it has to
+   * Decides one request under access, overload and rate rules. The answer is a promise only when it has to
    * wait for a queue or the shared store; `await` suits both.
    */
   check(
@@ -123,6 +126,14 @@ export class Spillway {
    */
   baggage(request?: Attributes | Permit, header?: string | null): string | undefined {
     return this.#engine.baggage(request, header);
+  }
+
+  /**
+   * The keys that a rule with `by` has lately admitted most on this instance, for filling a cache.
+   * Counting starts with the first call for the rule, which therefore gives none.
+   */
+  hotKeys(rule: string, count = 10): HotKey[] {
+    return this.#engine.hotKeys(rule, count);
   }
 
   /** Replaces a standalone policy and keeps all state. After a `PolicyError` nothing has changed. */

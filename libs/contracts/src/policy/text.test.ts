@@ -56,7 +56,7 @@ describe('a fault is named with its field and line', () => {
     ['per: 1s', 'per:', /^8 rules\[0\].per is empty/],
     ['    per: 1s\n', '', /^4 rules\[0\].per is required/],
     ['limit: 100', 'limit: -1', /^7 rules\[0\].limit /],
-    ['limit: 100', 'limit: auto', /^7 rules\[0\].limit "limit: auto" is not supported/],
+    ['limit: 100', 'limit: auto', /^7 rules\[0\].limit must be a number: "auto" is for/],
     ['limit: 100', 'limit: 100\n    limit: 5', /^8 {2}"limit" is given twice/],
     ['kind: rate', 'kind: rat', /^5 rules\[0\].kind must be one of rate, concurrency/],
     ['path: /orders', 'path: orders', /^6 rules\[0\].match.path .*must start with/],

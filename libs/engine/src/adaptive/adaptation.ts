@@ -14,7 +14,7 @@ export interface Adaptation extends Pick<Counter, 'take' | 'give' | 'close'> {
   quotaOf(call: Call, rule: LimitRule, stated: Quota): Quota;
   observe(outcome: Outcome, durationMs: number, nowMs: number): void;
   /** Where the limit stands, such that the instances' figures add up to the fleet's. */
-  report(nowMs: number): number | undefined;
+  report(nowMs: number): number;
 }
 
 export function moves(rule: LimitRule): boolean {

@@ -47,7 +47,13 @@ export class AutoLimit implements Adaptation {
     return this.quotas[priorityOf(call)]!;
   }
 
-  take(key: string, quota: Quota, cost: number, nowMs: number, out: Reading): boolean | Promise<boolean> {
+  take(
+    key: string,
+    quota: Quota,
+    cost: number,
+    nowMs: number,
+    out: Reading,
+  ): boolean | Promise<boolean> {
     const admitted = this.gate.counter.take(key, quota, cost, nowMs, out);
     // A fixed limit that a layer has put in its place tells nothing about this one.
     if (this.quotas.includes(quota)) this.finder.asked(admitted === true, this.gate.held);

@@ -81,7 +81,13 @@ export class MovingRate implements Adaptation {
     return this.factor === 1 || this.gate.shared ? stated : this.scale(stated, this.factor);
   }
 
-  take(key: string, quota: Quota, cost: number, nowMs: number, out: Reading): boolean | Promise<boolean> {
+  take(
+    key: string,
+    quota: Quota,
+    cost: number,
+    nowMs: number,
+    out: Reading,
+  ): boolean | Promise<boolean> {
     const { factor, gate } = this;
     if (factor === 1 || !gate.shared) return gate.counter.take(key, quota, cost, nowMs, out);
     const keyed = Boolean(this.rule.by?.length);
@@ -109,11 +115,9 @@ export class MovingRate implements Adaptation {
     this.byHealth?.observe(outcome, durationMs);
   }
 
-  report(nowMs: number): number | undefined {
+  report(nowMs: number): number {
     const { host, shared } = this.gate;
     this.meet(0, nowMs);
-    // Replicas of a server do not know their number, so their figures would not add up.
-    if (host.sharesAll) return undefined;
     return (this.rule.limit * this.factor) / (shared || this.rule.by?.length ? host.instances : 1);
   }
 
@@ -140,7 +144,8 @@ export class MovingRate implements Adaptation {
     this.scaledBy = factor;
     let quota = this.scaled.get(stated);
     if (!quota) {
-      const times = (units: number): number => units && Math.max(1, Math.ceil(units * factor - EPSILON));
+      const times = (units: number): number =>
+        units && Math.max(1, Math.ceil(units * factor - EPSILON));
       quota = new Quota(times(stated.limit), stated.perMs, times(stated.capacity));
       this.scaled.set(stated, quota);
     }

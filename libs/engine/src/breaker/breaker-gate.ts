@@ -1,4 +1,5 @@
-import { durationMs, type BreakerReport, type BreakerRule } from '@spillway/contracts';
+import { durationMs, namesVitals, type BreakerReport, type BreakerRule } from '@spillway/contracts';
+import type { Health } from '../adaptive/health';
 import type { Clock } from '../clock';
 import type { Outcome } from '../decision';
 import type { GroupMark } from '../experiments/group-gates';
@@ -49,7 +50,11 @@ export class BreakerGate extends Gate<BreakerRule> {
 
   constructor(
     rule: BreakerRule,
-    private readonly host: { readonly clock: Clock; serverNowMs(): number },
+    private readonly host: {
+      readonly clock: Clock;
+      readonly health: Health;
+      serverNowMs(): number;
+    },
     group?: GroupMark,
   ) {
     super(rule, group);
@@ -59,6 +64,7 @@ export class BreakerGate extends Gate<BreakerRule> {
     super.update(rule, variants);
     this.settings = breakerSettings(rule);
     for (const breaker of this.breakers.values()) breaker.settings = this.settings;
+    this.host.health.watch(this, namesVitals(rule) && !this.off);
     this.deadlines = this.versions.map(({ timeout, mode }) =>
       timeout && mode !== 'shadow'
         ? new Deadlines(this.name, durationMs(timeout), this.host.clock)
@@ -99,6 +105,20 @@ export class BreakerGate extends Gate<BreakerRule> {
       call.deadlines = deadlines;
     }
     return true;
+  }
+
+  /** The health of the process opens all of the rule's breakers, and reopens them while it lasts. */
+  tick(nowMs: number): void {
+    const cause = this.host.health.complaint(this.settings.vitals);
+    if (!cause) return;
+    for (const breaker of this.breakers.values()) {
+      if (breaker.idleReports <= 1 && breaker.current(nowMs).name !== 'open')
+        breaker.open(cause, nowMs);
+    }
+  }
+
+  override close(): void {
+    this.host.health.watch(this, false);
   }
 
   drainBreakers(nowMs: number): BreakerReport[] {

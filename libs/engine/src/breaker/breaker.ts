@@ -18,7 +18,7 @@ export type BreakerState =
     };
 
 /**
- * Closed, it opens when failed or slow calls reach their share of at least `minimumCalls`. After
+ * Closed, it opens when the calls of its window fail or are slow past one of its thresholds. After
  * `openFor` it lets `probes` calls through: one bad one reopens it, and all good ones close it.
  */
 export class Breaker {
@@ -64,18 +64,20 @@ export class Breaker {
     if (state !== this.state) return;
     const failed = outcome === 'failure';
     const slow = durationMs > this.settings.slowerThanMs && outcome !== 'ignored';
-    const counts = failed || slow || outcome === 'success';
+    const lags = durationMs > this.settings.meanLatencyMs && outcome !== 'ignored';
+    const counts = failed || slow || lags || outcome === 'success';
     if (state.name === 'half-open') {
       const place = state.running.indexOf(admittedAtMs);
       if (place >= 0) state.running.splice(place, 1);
       const [firstCause] = state.cause.split(PROBE_NOTE);
-      if (failed || slow)
+      if (failed || slow || lags)
         this.open(firstCause + PROBE_NOTE + (failed ? 'failed' : 'was slow'), nowMs);
       else if (counts) state.passed++;
       this.current(nowMs);
     } else if (counts) {
       this.window.add(failed, slow, nowMs);
       if (this.window.failures + this.window.slow > 0) this.judge(nowMs);
+      if (this.settings.meanLatencyMs < Infinity) this.judgeMean(durationMs, nowMs);
     }
   }
 
@@ -98,6 +100,9 @@ export class Breaker {
   private judge(nowMs: number): void {
     const { calls, failures, slow } = this.window;
     const { minimumCalls, failureRatio, slowRatio, slowerThanMs } = this.settings;
+    if (failures >= this.settings.failureCount && calls >= this.settings.minimumForCount) {
+      return this.open(`${failures} of ${calls} calls failed`, nowMs);
+    }
     if (calls < minimumCalls) return;
     if (failures + EPSILON >= failureRatio * calls) {
       this.open(`${failures} of ${calls} calls failed`, nowMs);
@@ -106,7 +111,19 @@ export class Breaker {
     }
   }
 
-  private open(cause: string, nowMs: number): void {
+  private judgeMean(durationMs: number, nowMs: number): void {
+    if (this.state.name !== 'closed') return;
+    this.window.time(durationMs);
+    const { calls, totalMs } = this.window;
+    if (
+      calls < this.settings.minimumCalls ||
+      totalMs <= this.settings.meanLatencyMs * calls + EPSILON
+    )
+      return;
+    this.open(`${calls} calls took ${Math.round(totalMs / calls)} ms on average`, nowMs);
+  }
+
+  open(cause: string, nowMs: number): void {
     this.state = { name: 'open', cause, sinceMs: nowMs };
     this.opened++;
     this.window.clear();

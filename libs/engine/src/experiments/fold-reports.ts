@@ -37,6 +37,7 @@ function joinRules(a: RuleReport, b: RuleReport): RuleReport {
     keys: Math.max(a.keys, b.keys),
     held: a.held + b.held,
     queued: a.queued + b.queued,
+    limit: a.limit ?? b.limit,
     topKeys: topKeys.sort((x, y) => y[1] - x[1]).slice(0, MAX_TOP_KEYS),
   };
 }

@@ -16,6 +16,11 @@ import { breakerFinding, limitFinding, type Finding, type FleetState } from './v
 
 async function findingOf(gate: Gate, call: Call, fleet: FleetState): Promise<Finding> {
   if (gate instanceof BreakerGate) return breakerFinding(gate, call, fleet);
+  if (gate.stage === 'overload') {
+    return call.direction === 'inbound'
+      ? { verdict: 'unknown', why: 'Each instance sheds calls while it is overloaded.' }
+      : { verdict: 'passes', why: 'Outbound calls are never shed.' };
+  }
   // The gate is new, so its report tells whether it objected, in shadow mode too.
   await gate.reserve(call);
   const { refused, shadowed } = gate.drain();

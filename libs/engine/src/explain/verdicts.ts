@@ -1,4 +1,5 @@
 import type { BreakerRule, ExplainedRule, LimitRule } from '@spillway/contracts';
+import { moves } from '../adaptive/adaptation';
 import type { BreakerGate } from '../breaker/breaker-gate';
 import type { Quota } from '../counter';
 import type { LimitGate } from '../limit/limit-gate';
@@ -35,6 +36,9 @@ export async function limitFinding(
     const why = `The request has no ${lacked}, and the rule ${skips ? 'skips' : 'refuses'} such requests.`;
     return { verdict: skips ? 'passes' : 'refuses', why };
   }
+  if (rule.limit === 'auto') {
+    return { verdict: 'unknown', why: 'Each instance finds its own limit from its latency.' };
+  }
   const quotas = new Quotas(rule);
   const quota = quotas.quotaOf(call);
   const key = gate.publicKey(own);
@@ -48,8 +52,9 @@ export async function limitFinding(
     return { ...numbers, verdict, why: why + override, remaining };
   };
   if (quota.limit === 0) return finding('refuses', 'The limit is 0.');
+  const moving = moves(rule);
   const cost = rule.kind === 'rate' && !gate.group ? (call.options?.cost ?? 1) : 1;
-  if (!passed || cost > quota.capacity) {
+  if ((!passed && !moving) || cost > quota.capacity) {
     return finding('refuses', 'The cost is more than the counter ever holds.');
   }
   if (rule.scope !== 'cluster') return finding('unknown', 'Each instance keeps its own count.');
@@ -57,7 +62,12 @@ export async function limitFinding(
   if (remaining === undefined) return finding('unknown', 'The counter store does not answer.');
   // A leaky bucket has one turn at hand, whatever it costs.
   const paced = rule.kind === 'rate' && rule.algorithm === 'leaky-bucket';
-  if (remaining >= (paced ? 1 : cost)) return finding('passes', 'There is room.', remaining);
+  if (remaining >= (paced ? 1 : cost)) {
+    const why = 'There is room under the ceiling, but an instance may have lowered the limit.';
+    return moving
+      ? finding('unknown', why, remaining)
+      : finding('passes', 'There is room.', remaining);
+  }
   return rule.queue
     ? finding('waits', `It would queue for up to ${rule.queue.maxWait}.`, remaining)
     : finding('refuses', 'The limit is used up.', remaining);

@@ -1,4 +1,5 @@
 import type { Quota, Reading } from '../counter';
+import type { Outcome } from '../decision';
 import type { Call } from '../pipeline/call';
 import type { Reservation } from '../pipeline/gate';
 import type { LimitGate } from './limit-gate';
@@ -26,6 +27,10 @@ export class Debit implements Reservation {
   refund(nowMs: number): void {
     this.gate.passed -= this.cost;
     this.gate.give(this, this.refundable(nowMs), nowMs);
+  }
+
+  conclude(outcome: Outcome, durationMs: number, nowMs: number): void {
+    this.gate.adaptation?.observe(outcome, durationMs, nowMs);
   }
 
   release(nowMs: number): void {

@@ -66,6 +66,20 @@ export class KeyMaker {
     return boundedKey(key);
   }
 
+  /** What `keyOf` made the key from. Undefined for one that was made up, or too long to keep. */
+  attributesOf(key: string): Record<string, string> | undefined {
+    const marked = key.startsWith(MARK);
+    if (marked && key[1] !== MARK) return undefined;
+    const text = marked ? key.slice(1) : key;
+    const parts =
+      this.by.length === 1
+        ? [text]
+        : [...`${text}|`.matchAll(/((?:\\.|[^\\|])*)\|/gs)].map(([, part]) =>
+            part!.replace(/\\(.)/gs, '$1'),
+          );
+    return Object.fromEntries(this.by.map((name, index) => [name, parts[index]!]));
+  }
+
   /** The key as it may leave the instance. */
   publicKey(key: string, secret: string): string {
     return this.credential ? keyedHash(key, secret) : key;

@@ -1,4 +1,7 @@
 import { durationMs, RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
+import { moves, type Adaptation } from '../adaptive/adaptation';
+import { AutoLimit } from '../adaptive/auto-limit';
+import { MovingRate } from '../adaptive/moving-rate';
 import { Reading, type Counter, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
 import type { GroupMark } from '../experiments/group-gates';
@@ -9,6 +12,7 @@ import { rateDecision, refusal } from '../pipeline/decisions';
 import { Gate } from '../pipeline/gate';
 import type { Plan } from '../pipeline/plans';
 import { RateCounter } from '../rate/rate-counter';
+import type { HotKeys } from '../stats/hot-keys';
 import { TopKeys } from '../stats/top-keys';
 import { Debit } from './debit';
 import { isPlainKey, KeyMaker } from './key';
@@ -38,6 +42,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   /** For each version of the rule. */
   private quotas: Quotas[] = [];
   readonly counter: Counter;
+  /** Undefined until a version of the rule has a limit that moves. */
+  adaptation: Adaptation | undefined = undefined;
+  /** Undefined until the application asks for them. */
+  hotKeys: HotKeys | undefined = undefined;
   private readonly queue: WaitQueue;
   private readonly topKeys = new TopKeys();
   private withoutStore = 0;
@@ -60,12 +68,14 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   override update(rule: LimitRule, variants?: Variants<LimitRule>): void {
     super.update(rule, variants);
+    this.adapt();
     this.keys = new KeyMaker(rule);
     const made = new Map<string, Quota>();
     this.quotas = this.versions.map((version) => new Quotas(version, made));
     const { by } = this.keys;
     const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
-    this.plain = simpleKey && !this.matches && this.versions.every(isPlain);
+    this.plain =
+      simpleKey && !this.matches && !this.adaptation?.active && this.versions.every(isPlain);
     this.plainBy = by[0];
     if (this.versions.every(({ mode = 'enforce' }) => mode !== 'enforce'))
       this.queue.finishAll('lifted');
@@ -108,6 +118,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
         call.refuse(refusal(this.name, 'access'))
       );
     }
+    this.adaptation?.meet?.(call.options?.cost ?? 1, call.nowMs);
     if (this.mayWait(call) && this.queue.has(key))
       return this.enqueue(call, key, this.queue.retryInMs(key));
     const { reading } = this;
@@ -127,12 +138,18 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   undo(call: Call, key: string, { receipt }: Reading): void {
     const quota = this.quotaOf(call);
-    this.counter.give(key, quota, this.costOf(call), this.host.clock.now(), receipt);
+    (this.adaptation ?? this.counter).give(
+      key,
+      quota,
+      this.costOf(call),
+      this.host.clock.now(),
+      receipt,
+    );
   }
 
   give({ key, quota, receipt }: Debit, units: number, nowMs: number): void {
     if (this.needsEnd) this.held--;
-    this.counter.give(key, quota, units, nowMs, receipt);
+    (this.adaptation ?? this.counter).give(key, quota, units, nowMs, receipt);
     this.queue.wake(key);
   }
 
@@ -146,10 +163,13 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   override close(lifted: boolean): void {
     this.queue.finishAll(lifted ? 'lifted' : 'refused');
+    this.adaptation?.close();
+    this.hotKeys?.close();
     this.counter.close();
   }
 
   override get idle(): boolean {
+    if (this.adaptation?.active) return false;
     return super.idle && this.withoutStore + this.held + this.counter.size + this.queue.size === 0;
   }
 
@@ -162,7 +182,22 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
       .map(([key, refused]): [string, number] => [this.publicKey(key), refused]);
     this.withoutStore = 0;
     const state = { withoutStore, evicted, held, keys: counter.size, queued: this.queue.size };
-    return { ...super.drain(), ...state, ...(topKeys.length > 0 && { topKeys }) };
+    const limit = this.adaptation?.active && this.adaptation.report(this.host.clock.now());
+    return {
+      ...super.drain(),
+      ...state,
+      ...(limit && { limit }),
+      ...(topKeys.length > 0 && { topKeys }),
+    };
+  }
+
+  /** A group of an experiment has a part of the stated limit, and the rule's own gate moves. */
+  private adapt(): void {
+    if (!this.group && this.versions.some(moves)) {
+      const running = this.quotas.length > 0;
+      this.adaptation ??= this.needsEnd ? new AutoLimit(this) : new MovingRate(this, running);
+    }
+    this.adaptation?.update(this.versions);
   }
 
   /** Apart, so that V8 compiles clock and algorithm as one unit and never boxes the time. */
@@ -171,7 +206,9 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   private quotaOf(call: Call): Quota {
-    return call.options?.quota ?? this.quotas[this.versionOf(call)]!.quotaOf(call);
+    const version = this.versionOf(call);
+    const stated = call.options?.quota ?? this.quotas[version]!.quotaOf(call);
+    return this.adaptation?.quotaOf(call, this.versions[version]!, stated) ?? stated;
   }
 
   private mayWait(call: Call): boolean {
@@ -202,7 +239,8 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     out.receipt = nowMs;
     out.remaining = out.waitMs = 0;
     return (
-      this.canEverPass(call, quota) && this.counter.take(key, quota, this.costOf(call), nowMs, out)
+      this.canEverPass(call, quota) &&
+      (this.adaptation ?? this.counter).take(key, quota, this.costOf(call), nowMs, out)
     );
   }
 
@@ -215,6 +253,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   ): boolean | Promise<boolean> {
     this.countOutage(reading);
     if (admitted) {
+      this.hotKeys?.add(key);
       call.keep(new Debit(this, key, quota, this.costOf(call), reading));
       if (!this.needsEnd && !this.shadows(call)) call.note(this.name, quota, reading);
       return true;
@@ -279,6 +318,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.countOutage(reading);
     if (allowed) {
       this.passed++;
+      this.hotKeys?.add(key);
       plan.inbound.admitted++;
     } else this.countRefusal(key, plan, attributes);
     return rateDecision(allowed, this.name, quota, reading);

@@ -1,4 +1,5 @@
 import { durationMs, RULE_DEFAULTS, type LimitRule } from '@spillway/contracts';
+import type { Health } from '../adaptive/health';
 import type { Clock } from '../clock';
 import { SlotCounter } from '../concurrency/slot-counter';
 import type { Counter, SharedCounters } from '../counter';
@@ -8,6 +9,8 @@ import type { RefusalLedger } from '../refusals/ledger';
 
 export interface CounterHost {
   readonly clock: Clock;
+  readonly health: Health;
+  readonly instances: number;
   readonly budget: KeyBudget;
   readonly shared: SharedCounters | undefined;
   /** True where no rule can count by instance, because the callers are not instances. */

@@ -1,3 +1,4 @@
+import { priorityOf } from '../adaptive/priority';
 import type { Clock, Timer } from '../clock';
 import { Reading } from '../counter';
 import type { Call } from '../pipeline/call';
@@ -35,11 +36,6 @@ class Lane {
   }
 }
 
-function rankOf(call: Call): number {
-  const priority = call.get('priority');
-  return priority === 'critical' ? 0 : priority === 'low' ? 2 : 1;
-}
-
 /** One rule's waiting calls. Keys wait apart, so one key's backlog never delays another. */
 export class WaitQueue {
   private readonly lanes = new Map<string, Lane>();
@@ -60,7 +56,7 @@ export class WaitQueue {
 
   /** The calls that would be served before this one. */
   ahead(call: Call, key: string): number {
-    const ranks = this.lanes.get(key)?.ranks.slice(0, rankOf(call) + 1) ?? [];
+    const ranks = this.lanes.get(key)?.ranks.slice(0, priorityOf(call) + 1) ?? [];
     return ranks.reduce((total, waiters) => total + waiters.size, 0);
   }
 
@@ -72,7 +68,9 @@ export class WaitQueue {
   /** True when there is room, if need be made by refusing a call of lower priority. */
   makeRoom(call: Call, maxSize: number): boolean {
     if (this.size < maxSize) return true;
-    const lower = this.all.ranks.slice(rankOf(call) + 1).findLast((waiters) => waiters.size > 0);
+    const lower = this.all.ranks
+      .slice(priorityOf(call) + 1)
+      .findLast((waiters) => waiters.size > 0);
     lower?.values().next().value?.finish('refused');
     return lower !== undefined;
   }
@@ -94,7 +92,7 @@ export class WaitQueue {
       const deadline = this.clock.after(maxWaitMs, () => (this.wake(key), leave('refused')), true);
       const waiter: Waiter = {
         call,
-        rank: rankOf(call),
+        rank: priorityOf(call),
         finish: (result) => {
           if (!lane.ranks[waiter.rank]!.delete(waiter)) return;
           this.all.ranks[waiter.rank]!.delete(waiter);

@@ -1,4 +1,5 @@
 import { presetRuleName, ruleIdentity, type Rule, type TrafficReport } from '@spillway/contracts';
+import { OverloadGate } from '../adaptive/overload-gate';
 import { BreakerGate } from '../breaker/breaker-gate';
 import { PresetGate, refusesAnything } from '../degradation/preset-gate';
 import { EnrolGate } from '../experiments/enrol-gate';
@@ -8,6 +9,7 @@ import { groupGates, type GateSpec } from '../experiments/group-gates';
 import type { Resolved } from '../layers';
 import { LimitGate } from '../limit/limit-gate';
 import type { CounterHost } from '../limit/make-counter';
+import { HotKeys, MOST_HOT_KEYS, type HotKey } from '../stats/hot-keys';
 import { AccessGate } from './access-gate';
 import type { Gate } from './gate';
 import { RuleSet } from './rule-set';
@@ -19,6 +21,7 @@ export interface GateHost extends CounterHost {
 
 function makeGate({ rule, group }: GateSpec, host: GateHost): Gate {
   if (rule.kind === 'access') return new AccessGate(rule);
+  if (rule.kind === 'overload') return new OverloadGate(rule, host);
   return rule.kind === 'breaker'
     ? new BreakerGate(rule, host, group)
     : new LimitGate(rule, host, group);
@@ -103,6 +106,24 @@ export class Gates {
     return assigner ? groupGates(spec, treatment, assigner) : spec;
   }
 
+  /** The first question about a rule starts the counting. */
+  hotKeys(rule: string, count: number): HotKey[] {
+    if (!(Number.isInteger(count) && count >= 1 && count <= MOST_HOT_KEYS)) {
+      throw new RangeError(
+        `A count of hot keys is from 1 to ${MOST_HOT_KEYS}, not ${String(count)}`,
+      );
+    }
+    const gate = this.byName.get(rule);
+    if (!(gate instanceof LimitGate) || gate.keys.by.length === 0) return [];
+    gate.hotKeys ??= new HotKeys(this.host.clock);
+    const hot: HotKey[] = [];
+    for (const [key, calls] of gate.hotKeys.top()) {
+      const attributes = gate.keys.attributesOf(key);
+      if (attributes && hot.push({ attributes, calls }) === count) break;
+    }
+    return hot;
+  }
+
   drain(): Omit<TrafficReport, 'resources'> {
     const gates = [...this.byName.values()];
     const nowMs = this.host.clock.now();
@@ -122,6 +143,7 @@ export class Gates {
     for (const [name, gate] of this.byName) {
       if (!(gate instanceof LimitGate)) continue;
       gate.refuseWaiting();
+      gate.hotKeys?.close();
       if (gate.shared && this.byName.delete(name)) gate.close(false);
     }
   }

@@ -12,6 +12,8 @@ export class TopKeys {
   private skip = 0;
   private random = 1;
 
+  constructor(private readonly tracked = TRACKED) {}
+
   add(key: string): void {
     if (--this.skip <= 0) this.sample(key);
   }
@@ -29,13 +31,13 @@ export class TopKeys {
     this.random = (Math.imul(this.random, 1_103_515_245) + 12_345) >>> 1;
     this.skip = exact ? 1 : 1 + ((this.random >>> 8) % (2 * SAMPLE_EVERY - 1));
     const count = this.counts.get(key);
-    if (count === undefined && this.counts.size >= TRACKED) {
-      this.counts = new Map(this.top(TRACKED / 4));
+    if (count === undefined && this.counts.size >= this.tracked) {
+      this.counts = new Map(this.top(this.tracked / 4));
     }
     this.counts.set(count ? key : detach(key), (count ?? 0) + (exact ? 1 : SAMPLE_EVERY));
   }
 
-  private top(count: number): [string, number][] {
+  top(count: number): [string, number][] {
     return [...this.counts].sort((a, b) => b[1] - a[1]).slice(0, count);
   }
 }

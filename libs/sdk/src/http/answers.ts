@@ -11,6 +11,7 @@ const DETAILS = {
   concurrency: 'Too many requests are in progress.',
   breaker: 'The service is failing, and is being given time to recover.',
   degraded: 'The service is degraded, and is not taking this kind of request.',
+  overload: 'The service is overloaded.',
   aborted: 'The request was abandoned while it waited.',
 };
 
