@@ -25,6 +25,35 @@ describe('mergePolicies', () => {
     expect(conflicts).toEqual(['schedule a']);
   });
 
+  it('keeps the features, presets and experiments of both sides', () => {
+    const side = (features, light, experiments) => ({
+      features,
+      presets: [{ name: 'light', level: 1, ...light }],
+      experiments: experiments.map((name) => ({ name })),
+    });
+    expect(
+      mergePolicies(
+        side({ a: true, b: true }, {}, []),
+        side({ a: false, b: true }, { readOnly: true }, ['mine']),
+        side({ a: true, c: 0 }, { recoverAfter: '5s' }, ['theirs']),
+      ),
+    ).toEqual({
+      merged: {
+        ...side({ a: false, c: 0 }, { readOnly: true, recoverAfter: '5s' }, ['mine', 'theirs']),
+        rules: [],
+      },
+      conflicts: ['the preset of level 1'],
+    });
+  });
+
+  it('names any other part that both changed', () => {
+    const sides = [1, 2, 3].map((n) => ({
+      features: { a: n },
+      scaleSignals: { up: { above: n } },
+    }));
+    expect(mergePolicies(...sides).conflicts).toEqual(['scaleSignals', 'feature a']);
+  });
+
   it('keeps what each side changed, added and removed', () => {
     expect(merge([a, b], [rate('a', 2), b], [a, c])).toEqual({
       rules: [rate('a', 2), c],

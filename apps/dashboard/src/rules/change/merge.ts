@@ -1,4 +1,4 @@
-import { canonicalJson, type Policy, type Rule } from '@spillway/contracts';
+import { canonicalJson, type Policy, type Preset, type Rule } from '@spillway/contracts';
 
 export interface Merge<T> {
   merged: T;
@@ -42,23 +42,57 @@ export function mergeRule(base: Rule, mine: Rule, theirs: Rule): Rule {
   return mine.kind === theirs.kind ? mergeFields(base, mine, theirs) : mine;
 }
 
-/** Applies my changes to `base` on top of theirs. A conflict is the name of a rule, or of a schedule, or the SLA. */
+/**
+ * Applies my changes to `base` on top of theirs, item by item. A conflict is the name of a rule, or
+ * words such as "feature search" or "the SLA".
+ */
 export function mergePolicies(base: Policy, mine: Policy, theirs: Policy): Merge<Policy> {
-  const { merged, conflicts } = mergeMaps(
-    [base, mine, theirs].map(({ rules = [] }) => new Map(rules.map((rule) => [rule.name, rule]))),
-    mergeRule,
+  const conflicts: string[] = [];
+  function part<V>(
+    itemsOf: (policy: Policy) => [string, V][] | undefined,
+    label: (key: string) => string,
+    reconcile?: (base: V, mine: V, theirs: V) => V,
+  ): Map<string, V> {
+    const sides = [base, mine, theirs].map((side) => new Map(itemsOf(side)));
+    const merge = mergeMaps(sides, reconcile);
+    conflicts.push(...merge.conflicts.map(label));
+    return merge.merged;
+  }
+  const named = <V extends { name: string }>(list: V[] = []): [string, V][] =>
+    list.map((item) => [item.name, item]);
+
+  const rules = part(({ rules }) => named(rules), String, mergeRule);
+  const others = part(
+    ({ rules, features, presets, schedules, experiments, ...rest }) => Object.entries(rest),
+    (section) => (section === 'sla' ? 'the SLA' : section),
   );
-  const slas = [base, mine, theirs].map(({ sla }) => new Map([['the SLA', sla]]));
-  conflicts.push(...mergeMaps(slas).conflicts);
-  const policy = { ...mergeFields(base, mine, theirs), rules: [...merged.values()] };
-  const timed = mergeMaps(
-    [base, mine, theirs].map(
-      ({ schedules = [] }) => new Map(schedules.map((one) => [`schedule ${one.name}`, one])),
-    ),
+  const features = part(
+    ({ features = {} }) => Object.entries(features),
+    (name) => `feature ${name}`,
   );
-  if (timed.merged.size > 0) policy.schedules = [...timed.merged.values()];
-  else delete policy.schedules;
-  return { merged: policy, conflicts: [...conflicts, ...timed.conflicts] };
+  const presets = part(
+    ({ presets }) => presets?.map((preset): [string, Preset] => [String(preset.level), preset]),
+    (level) => `the preset of level ${level}`,
+    mergeFields,
+  );
+  const schedules = part(
+    ({ schedules }) => named(schedules),
+    (name) => `schedule ${name}`,
+  );
+  const experiments = part(
+    ({ experiments }) => named(experiments),
+    (name) => `experiment ${name}`,
+    mergeFields,
+  );
+  const merged: Policy = {
+    ...Object.fromEntries(others),
+    rules: [...rules.values()],
+    ...(features.size > 0 && { features: Object.fromEntries(features) }),
+    ...(presets.size > 0 && { presets: [...presets.values()] }),
+    ...(schedules.size > 0 && { schedules: [...schedules.values()] }),
+    ...(experiments.size > 0 && { experiments: [...experiments.values()] }),
+  };
+  return { merged, conflicts };
 }
 
 export function findRule(policy: Policy, name: string | undefined): Rule | undefined {
