@@ -8,7 +8,7 @@ import { Leader } from '../replicas/leader';
 import { Settings } from '../settings/settings';
 import { Snapshots } from '../snapshots/snapshots';
 import { Burns } from './burns';
-import { conditionsOf, momentOf, type Patience } from './conditions';
+import { conditionsOf, type Patience } from './conditions';
 import { Lookout, type Recorded } from './lookout';
 import { AUTOMATION, fire, resolve } from './records';
 
@@ -64,7 +64,7 @@ export class Alerting implements OnModuleInit {
       if (hash !== snapshot.hash) lookout.watch(conditionsOf(snapshot, this.patience));
       if (seconds.afterGap) lookout.breakSpells();
       for (const evidence of seconds.of(ref))
-        lookout.observe(evidence && momentOf(evidence, this.burns.of(ref)));
+        lookout.observe(evidence && { ...evidence, burn: this.burns.of(ref) });
       posts.set(serviceId(ref), { ref, hash: snapshot.hash, lookout });
     }
     this.posts = posts;

@@ -6,16 +6,20 @@ import {
   statedRules,
 } from '@spillway/contracts';
 import type { AlertKind, ScaleSignals, Severity, SlaTerms, Snapshot } from '@spillway/contracts';
-import { readTrigger, readWindow, type Reading } from '../degradation/triggers/reading';
+import { trippedBreakers } from '../degradation/triggers/open-breakers';
+import {
+  readBreakers,
+  readTrigger,
+  readWindow,
+  type Reading,
+} from '../degradation/triggers/reading';
 import type { FullEvidence } from '../degradation/triggers/witness';
-import type { Member } from '../metrics/presence/member';
+import type { Member, MemberBreaker } from '../metrics/presence/member';
 import { sumCells, type Cell } from '../metrics/series/cell';
 import { readBurn, type Burn } from './burn';
 
 /** One second of one service. */
 export interface Moment extends FullEvidence {
-  /** The rules that some instance has open, other than by an operator's hold. */
-  openBreakers: ReadonlySet<string>;
   burn: Burn | undefined;
 }
 
@@ -37,14 +41,6 @@ export interface Condition {
 export interface Patience {
   staleMs: number;
   calmMs: number;
-}
-
-const isOpen = ({ state, held }: Member['breakers'][number]): boolean =>
-  state !== 'closed' && !held;
-
-export function momentOf(evidence: FullEvidence, burn: Burn | undefined): Moment {
-  const open = evidence.members.flatMap(({ breakers }) => breakers.filter(isOpen));
-  return { ...evidence, openBreakers: new Set(open.map(({ rule }) => rule)), burn };
 }
 
 const isReported = ({ seconds, secondMs }: Moment): boolean => seconds.at(secondMs) !== undefined;
@@ -78,22 +74,23 @@ function slaConditions(terms: SlaTerms, { calmMs }: Patience): Condition[] {
 
 /** One alert a rule, however many instances and resources it opens on, and however often. */
 function breakerCondition(rule: string, { calmMs }: Patience): Condition {
+  const tripped = ({ members, secondMs }: Moment): MemberBreaker[] =>
+    trippedBreakers(members, rule, secondMs);
   return {
     key: `breaker:${rule}`,
     kind: 'breaker',
     severity: 'warning',
     holdMs: 0,
     calmMs,
-    read(moment) {
-      if (moment.openBreakers.has(rule)) return readTrigger({ kind: 'breaker-open', rule }, moment);
-      return hasInstances(moment) ? 'calm' : 'missing';
-    },
-    describe({ members }) {
-      const open = members
-        .flatMap(({ breakers }) => breakers)
-        .filter((breaker) => breaker.rule === rule && isOpen(breaker));
+    read: (moment) => readBreakers(tripped(moment), moment),
+    describe(moment) {
+      const open = tripped(moment);
       const [first, ...others] = new Set(open.map(({ resource }) => resource));
-      return `Breaker ${rule} opened on ${first}${others.length ? ` and ${others.length} more` : ''}`;
+      const more = others.length ? ` and ${others.length} more` : '';
+      const group = open.every(({ experiment }) => experiment)
+        ? `, in the treatment of ${open[0]!.experiment}`
+        : '';
+      return `Breaker ${rule} opened on ${first}${more}${group}`;
     },
   };
 }

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { histogramOf } from '../../test/reports';
+import { breakersAfter } from '../metrics/presence/member-breakers';
 import { emptyCell } from '../metrics/series/cell';
 import { toText } from '../metrics/series/cell-text';
 import { seriesName, TOTAL } from '../metrics/series/series-name';
-import { conditionsOf, momentOf } from './conditions';
+import { conditionsOf } from './conditions';
 import { Lookout } from './lookout';
 
 const PATIENCE = { staleMs: 3_000, calmMs: 5_000 };
@@ -27,9 +28,7 @@ function service(policy, legend) {
       const series = [TOTAL, seriesName('outbound', 'orders-db')].map((name) => [name, text]);
       if (character !== '.') cells.set(secondMs, new Map(series));
       const members = [{ name: 'pod-1', hash: 'new', skipped: [], breakers: [], ...member }];
-      lookout.observe(
-        momentOf({ secondMs, seconds: { at: (ms) => cells.get(ms) }, members }, burn),
-      );
+      lookout.observe({ secondMs, seconds: { at: (ms) => cells.get(ms) }, members, burn });
       for (const turn of leads ? lookout.turns([...rows.values()]) : []) {
         const key = turn.fire?.key ?? turn.resolve;
         rows.set(key, { key, resolvedAt: turn.fire ? null : new Date(secondMs) });
@@ -84,6 +83,21 @@ describe('a breaker', () => {
   test('that flaps is one alert, and one that is held open is none', () => {
     const told = service({ rules }, legend).play(`HHH${'Occcc'.repeat(100)}c`);
     expect(told).toEqual([`4 ${FIRED}`, '504 resolved breaker:db']);
+  });
+
+  test('that opened and closed between two reports is told of', () => {
+    const closed = (opened) => [{ ...open, state: 'closed', opened }];
+    // By the time that the second is read, a later report has come.
+    const breakers = breakersAfter(breakersAfter([], closed(1), 2_100), closed(0), 3_100);
+    const { play } = service({ rules }, { b: { member: { breakers } } });
+    expect(play('cbbbbbb')).toEqual([`2 ${FIRED}`, '7 resolved breaker:db']);
+  });
+
+  test('of a treatment group says so', () => {
+    const member = { breakers: [{ ...open, experiment: 'strict' }] };
+    expect(service({ rules }, { T: { member } }).play('T')).toEqual([
+      `1 ${FIRED}, in the treatment of strict`,
+    ]);
   });
 
   test('that opened and closed while nobody led is still told of', () => {

@@ -1,5 +1,6 @@
 import type { BreakerStatus } from '@spillway/contracts';
-import type { Member, MemberBreaker } from '../metrics/presence/member';
+import type { Member } from '../metrics/presence/member';
+import { pairOf } from '../metrics/presence/member-breakers';
 import { entryOf } from '../metrics/series/groups';
 
 const MAX_LISTED = 50;
@@ -37,9 +38,4 @@ export function countOpenBreakers(members: readonly Member[]): number {
     breakers.filter(({ state }) => state !== 'closed'),
   );
   return new Set(open.map(pairOf)).size;
-}
-
-/** A rule's name holds no space. */
-function pairOf({ rule, resource }: MemberBreaker): string {
-  return `${rule} ${resource}`;
 }

@@ -7,6 +7,7 @@ import { ServiceStore } from '../../services/service-store';
 import { Settings } from '../../settings/settings';
 import { Snapshots } from '../../snapshots/snapshots';
 import { activate, degradationIn, recover } from '../transitions';
+import { refusersAt } from './own-errors';
 import { readTrigger } from './reading';
 import { readSilences } from './silences';
 import { Watch, type Step } from './watch';
@@ -61,13 +62,15 @@ export class Automation implements OnModuleInit {
   private observe(seconds: NewSeconds): void {
     if (seconds.afterGap) this.watches.clear();
     const unwatched = new Set(this.watches.keys());
-    for (const { ref, policy } of this.watched()) {
+    for (const { ref, policy, live } of this.watched()) {
       const id = serviceId(ref);
       unwatched.delete(id);
       const watch = entryOf(this.watches, id, () => new Watch());
+      const presets = policy?.presets ?? [];
+      const refusers = refusersAt(presets, degradationIn(live)?.patch.degradation?.level ?? 0);
       for (const evidence of seconds.of(ref)) {
-        watch.observe(policy?.presets ?? [], (trigger) =>
-          evidence ? readTrigger(trigger, evidence) : 'missing',
+        watch.observe(presets, (trigger) =>
+          evidence ? readTrigger(trigger, { ...evidence, refusers }) : 'missing',
         );
       }
     }

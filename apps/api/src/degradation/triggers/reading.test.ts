@@ -2,13 +2,14 @@ import { expect, test } from 'vitest';
 import { histogramOf, report, resource } from '../../../test/reports';
 import { mergeReports } from '../../metrics/merge-reports';
 import { Seconds } from '../../metrics/series/seconds';
+import { refusersAt } from './own-errors';
 import { readTrigger } from './reading';
 
 const calls = (count, ms, more = {}, name = 'GET /') =>
   resource(name, { admitted: count, latency: histogramOf(Array(count).fill(ms)), ...more });
 
 /** `history` has the resources of each second, oldest first; null is a second with no report. */
-function read(trigger, history, members = []) {
+function read(trigger, history, members = [], refusers?) {
   const all = new Seconds();
   const arrivals = history.flatMap((resources, second) => {
     const secondMs = second * 1_000;
@@ -17,7 +18,7 @@ function read(trigger, history, members = []) {
   });
   for (const slice of mergeReports(arrivals, all).slices) all.open('s').add(slice);
   const secondMs = (history.length - 1) * 1_000;
-  return readTrigger(trigger, { secondMs, seconds: all.read('s'), members });
+  return readTrigger(trigger, { secondMs, seconds: all.read('s'), members, refusers });
 }
 
 const p99 = { kind: 'p99', above: '200ms' };
@@ -67,7 +68,24 @@ test('an open breaker counts while calls reach it, unless an operator holds it',
   expect(read(trigger, reached, member({ state: 'half-open' }))).toBe('above');
   expect(read(trigger, reached, member({ state: 'closed' }))).toBe('calm');
   expect(read(trigger, reached, member({ held: true }))).toBe('calm');
+  expect(read(trigger, reached, member({ experiment: 'strict' }))).toBe('calm');
+  expect(read(trigger, reached, member({ state: 'closed', openedAtMs: 0 }))).toBe('calm');
   expect(read({ ...trigger, resource: 'other' }, reached, member())).toBe('calm');
   expect(read(trigger, [[resource('payments', refusals)]], member())).toBe('calm');
   expect(read(trigger, reached, [])).toBe('missing');
+});
+
+test.each([
+  ['fail their requests', 40, 'preset.level-1', 40, 'calm'],
+  ['come from a limit that it lowered', 40, 'pool', 40, 'calm'],
+  ['come with errors of another cause', 60, 'preset.level-1', 40, 'above'],
+  ['have a fallback, while requests fail', 20, 'preset.level-1', 90, 'above'],
+  ['are not its own', 40, 'other', 40, 'above'],
+])('under a preset, refused outbound calls that %s', (_, failed, rule, refused, reading) => {
+  const refusers = refusersAt([{ name: 'light', level: 1, rules: { pool: { limit: 1 } } }], 1);
+  const second = [
+    calls(100, 1, { errors: failed }),
+    resource('db', { direction: 'outbound', refused, refusedBy: [[rule, refused]] }),
+  ];
+  expect(read(errors, [second, second], [], refusers)).toBe(reading);
 });

@@ -6,12 +6,14 @@ import {
   TRIGGER_DEFAULTS,
   type Trigger,
 } from '@spillway/contracts';
-import type { Member } from '../../metrics/presence/member';
+import type { Member, MemberBreaker } from '../../metrics/presence/member';
 import { sumCells, type Cell } from '../../metrics/series/cell';
 import { fromText } from '../../metrics/series/cell-text';
 import { seriesName, TOTAL } from '../../metrics/series/series-name';
 import type { ServiceSeconds } from '../../metrics/series/service-seconds';
 import { SECOND_MS } from '../../metrics/series/time';
+import { trippedBreakers } from './open-breakers';
+import { unexplainedErrors } from './own-errors';
 
 /**
  * What one second says of a trigger's condition. It is `lingering` when the last few seconds together
@@ -24,8 +26,11 @@ export interface Evidence {
   seconds: Pick<ServiceSeconds, 'at'>;
   /** The instances that reported about then. */
   members: readonly Pick<Member, 'cpu' | 'eventLoopDelayMs' | 'breakers'>[];
+  /** The names under which the presets in force refuse calls. */
+  refusers?: ReadonlySet<string>;
 }
 
+type Second = NonNullable<ReturnType<ServiceSeconds['at']>>;
 type Of<Kind> = Extract<Trigger, { kind: Kind }>;
 type TrafficTrigger = Of<'p99' | 'error-rate' | 'qps'>;
 
@@ -34,25 +39,37 @@ const MAX_WINDOW_SECONDS = 10;
 export const heldForMs = (trigger: Trigger): number =>
   durationMs(trigger.for ?? TRIGGER_DEFAULTS.for);
 
-/** One cell for each of the last `count` seconds that was reported, newest first. */
-function cellsOf({ seconds, secondMs }: Evidence, count: number, resource?: string): Cell[] {
+/** Those of the last `count` seconds that were reported, newest first. */
+function lastSeconds({ seconds, secondMs }: Evidence, count: number): Second[] {
+  return Array.from({ length: count }, (_, age) => seconds.at(secondMs - age * SECOND_MS)).filter(
+    (second) => second !== undefined,
+  );
+}
+
+function cellsOf(evidence: Evidence, count: number, resource?: string): Cell[] {
   const series = resource
     ? [seriesName('inbound', resource), seriesName('outbound', resource)]
     : [TOTAL];
-  return Array.from({ length: count }, (_, age) => seconds.at(secondMs - age * SECOND_MS))
-    .filter((second) => second !== undefined)
-    .map((second) => sumCells(series.flatMap((name) => second.get(name) ?? []).map(fromText)));
+  return lastSeconds(evidence, count).map((second) =>
+    sumCells(series.flatMap((name) => second.get(name) ?? []).map(fromText)),
+  );
 }
 
-function isAbove(trigger: TrafficTrigger, cells: readonly Cell[]): boolean {
+function isAbove(trigger: TrafficTrigger, cells: readonly Cell[], evidence: Evidence): boolean {
   const { admitted, errors, latency } = sumCells(cells);
   switch (trigger.kind) {
     case 'qps':
       return admitted / cells.length > trigger.above;
     case 'p99':
       return (quantileMs(latency, 0.99) ?? 0) > durationMs(trigger.above);
-    case 'error-rate':
-      return errors / Math.max(1, errors, histogramCount(latency)) > shareRatio(trigger.above);
+    case 'error-rate': {
+      const isTooMany = (count: number): boolean =>
+        count / Math.max(1, errors, histogramCount(latency)) > shareRatio(trigger.above);
+      const { refusers } = evidence;
+      if (!refusers || !isTooMany(errors)) return isTooMany(errors);
+      const seconds = lastSeconds(evidence, MAX_WINDOW_SECONDS).slice(0, cells.length);
+      return isTooMany(unexplainedErrors(errors, seconds, refusers, trigger.resource));
+    }
   }
 }
 
@@ -74,7 +91,7 @@ export function readWindow(
 /** Reports with no admitted call are calm, or a preset that refuses them all could never end. */
 function readTraffic(trigger: TrafficTrigger, evidence: Evidence): Reading {
   const holds = (cells: readonly Cell[]): boolean | undefined => {
-    if (isAbove(trigger, cells)) return true;
+    if (isAbove(trigger, cells, evidence)) return true;
     const hangs = cells[0]!.inFlight > 0 && cells.every(({ latency }) => latency.length === 0);
     return hangs && trigger.kind !== 'qps' ? undefined : false;
   };
@@ -82,18 +99,22 @@ function readTraffic(trigger: TrafficTrigger, evidence: Evidence): Reading {
 }
 
 /** A breaker that no call reaches cannot close, and a preset may be what keeps the calls away. */
-function readBreaker({ rule, resource }: Of<'breaker-open'>, evidence: Evidence): Reading {
+export function readBreakers(tripped: readonly MemberBreaker[], evidence: Evidence): Reading {
   if (evidence.members.length === 0 || !evidence.seconds.at(evidence.secondMs)) return 'missing';
-  const open = evidence.members
-    .flatMap(({ breakers }) => breakers)
-    .filter((breaker) => breaker.rule === rule && breaker.state !== 'closed' && !breaker.held)
-    .map((breaker) => breaker.resource);
+  const rule = tripped[0]?.rule;
   const isReached = (name: string): boolean =>
     cellsOf(evidence, MAX_WINDOW_SECONDS, name).some(
       ({ admitted, blamed }) => admitted > 0 || blamed.some(([by]) => by === rule),
     );
-  const watched = [...new Set(open)].filter((name) => name === (resource ?? name));
-  return watched.some(isReached) ? 'above' : 'calm';
+  return [...new Set(tripped.map(({ resource }) => resource))].some(isReached) ? 'above' : 'calm';
+}
+
+/** A treatment group's breaker does not count: an experiment on a few must not degrade everyone. */
+function readBreaker({ rule, resource }: Of<'breaker-open'>, evidence: Evidence): Reading {
+  const watched = trippedBreakers(evidence.members, rule).filter(
+    (breaker) => !breaker.experiment && breaker.resource === (resource ?? breaker.resource),
+  );
+  return readBreakers(watched, evidence);
 }
 
 function readMean(values: readonly (number | null)[], threshold: number): Reading {

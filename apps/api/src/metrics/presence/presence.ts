@@ -18,6 +18,7 @@ import { ReplicaId } from '../../replicas/replica-id';
 import { Settings } from '../../settings/settings';
 import { Gossip } from './gossip';
 import type { Member } from './member';
+import { breakersAfter } from './member-breakers';
 import { Roster } from './roster';
 
 type Applied = Extract<InstanceMessage, { type: 'applied' }>;
@@ -84,19 +85,13 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
 
   reported(ref: ServiceRef, bootId: string, report: Report): void {
     const nowMs = Date.now();
-    this.update(keyOf(ref, bootId), {
+    const key = keyOf(ref, bootId);
+    this.update(key, {
       lastReportAtMs: nowMs,
       withoutStore: report.rules.some((rule) => rule.withoutStore > 0),
       cpu: report.cpu,
       eventLoopDelayMs: report.eventLoopDelayMs,
-      breakers: report.breakers.map(({ rule, resource, state, held, cause, nextProbeInMs }) => ({
-        rule,
-        resource,
-        state,
-        held,
-        cause,
-        nextProbeAtMs: nextProbeInMs === undefined ? undefined : nowMs + nextProbeInMs,
-      })),
+      breakers: breakersAfter(this.own.get(key)?.member.breakers ?? [], report.breakers, nowMs),
     });
   }
 
