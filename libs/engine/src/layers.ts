@@ -34,7 +34,7 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
   const edited = withEdit(saved, trial);
 
   // 1. The SLA's rules, and 2. the policy's own.
-  const stated = { ...edited, rules: statedRules(edited) as Rule[] };
+  const stated = edited.sla ? { ...edited, rules: statedRules(edited) as Rule[] } : edited;
   // 3. Schedules.
   const { inForce: schedules, untilMs } = schedulesAt(edited.schedules, serverNowMs);
   // 4. The fields that the trial changes.
@@ -46,15 +46,22 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
   const degradation = active.find(({ patch }) => patch.degradation);
   const presets = presetsUpTo(policy.presets, degradation?.patch.degradation?.level ?? 0);
   const shadow = active.some(({ patch }) => patch.shadow);
-  const versions = versionsOf(policy.rules ?? [], experiments, presets, (rule, unspared) => {
-    for (const preset of unspared) rule = patched(rule, preset.rules);
-    return shadow ? inShadow(rule) : rule;
-  });
+  const { rules, variants, treatments } = versionsOf(
+    policy.rules ?? [],
+    experiments,
+    presets,
+    (rule, unspared) => {
+      for (const preset of unspared) rule = patched(rule, preset.rules);
+      return shadow ? inShadow(rule) : rule;
+    },
+  );
   // 8. Operators' holds on breakers.
   const holds = holdsOf(active);
 
   return {
-    ...versions,
+    rules,
+    variants,
+    treatments,
     policy,
     schedules,
     experiments,

@@ -41,7 +41,7 @@ function readEdits(raws: readonly unknown[], previous: readonly Rule[] = []): Ru
   if (before?.length !== raws.length) return undefined;
   const rules = previous.slice();
   for (let index = 0; index < raws.length; index++) {
-    if (raws[index] === before[index]) continue;
+    if (Object.is(raws[index], before[index])) continue;
     const read = readRule(raws[index], index);
     if (!('kind' in read) || read.name !== rules[index]!.name) return undefined;
     rules[index] = read;
