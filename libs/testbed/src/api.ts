@@ -33,9 +33,11 @@ export async function spawnApi(options: ApiOptions = {}): Promise<ApiProcess> {
   const port = options.port ?? (await freePort());
   const adminToken = options.env?.SPILLWAY_ADMIN_TOKEN ?? sharedAdminToken;
   const url = `http://127.0.0.1:${port}`;
+  // Benchmarks and long runs start the server as its users do.
+  const flags = process.env.VITEST ? SHORT_LIVED_FLAGS : [];
   const child = startChild(
     process.execPath,
-    [...SHORT_LIVED_FLAGS, cli, 'serve', '--port', String(port), '--data-dir', dataDir],
+    [...flags, cli, 'serve', '--port', String(port), '--data-dir', dataDir],
     { env: { ...cleanEnv(), SPILLWAY_ADMIN_TOKEN: adminToken, ...options.env } },
   );
   await child.until(async () => (await fetch(`${url}/readyz`)).ok);
