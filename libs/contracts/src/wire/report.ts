@@ -75,6 +75,8 @@ export const breakerReportSchema = z.object({
   state: z.enum(['closed', 'open', 'half-open']),
   /** True when an operator's hold decides the state. */
   held: z.boolean(),
+  /** Set when only this experiment's treatment group has it open. */
+  experiment: name.optional(),
   /** Why it last opened, in words, while it is not closed. */
   cause: z.string().max(600).optional(),
   nextProbeInMs: count.optional(),

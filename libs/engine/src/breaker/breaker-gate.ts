@@ -135,9 +135,10 @@ export class BreakerGate extends Gate<BreakerRule> {
       }
       if (state.name === 'closed') return { ...report, state: state.name, held: false };
       const nextProbeInMs = Math.ceil(breaker.nextProbeInMs(nowMs));
-      const cause =
-        (this.group ? `In the treatment of ${this.group.experiment}: ` : '') + state.cause;
-      return { ...report, state: state.name, held: false, cause, nextProbeInMs };
+      const open = { ...report, state: state.name, held: false, cause: state.cause, nextProbeInMs };
+      if (!this.group) return open;
+      const { experiment } = this.group;
+      return { ...open, experiment, cause: `In the treatment of ${experiment}: ${state.cause}` };
     });
   }
 

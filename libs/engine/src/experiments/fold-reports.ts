@@ -47,11 +47,15 @@ export function foldRules(reports: RuleReport[]): RuleReport[] {
   return fold(reports, ({ rule }) => rule, joinRules);
 }
 
-/** One report for each rule and resource: that of the group whose breaker is worse off. */
+/** Trouble for everyone comes before trouble for a treatment group alone. */
+const severity = ({ state, experiment }: BreakerReport): number =>
+  SEVERITY[state] * (experiment ? 1 : 3);
+
+/** One report for each rule and resource: that of the group whose breaker matters most. */
 export function foldBreakers(reports: BreakerReport[]): BreakerReport[] {
   return fold(
     reports,
     ({ rule, resource }) => `${rule} ${resource}`,
-    (a, b) => ({ ...(SEVERITY[a.state] > SEVERITY[b.state] ? a : b), opened: a.opened + b.opened }),
+    (a, b) => ({ ...(severity(a) > severity(b) ? a : b), opened: a.opened + b.opened }),
   );
 }
