@@ -34,6 +34,10 @@ export interface SpillwayStatus extends RulesStatus {
   error: string | undefined;
 }
 
+function nested(options: CallOptions | undefined): CallOptions {
+  return options?.direction ? options : { ...options, direction: 'outbound' };
+}
+
 /** Enforces one service's policy in this process. Make one, and share it. */
 export class Spillway {
   /** The `service` option. */
@@ -46,6 +50,7 @@ export class Spillway {
   readonly #member: FleetMember | undefined;
   readonly #leases: Leases | undefined;
   #closed: Promise<void> | undefined;
+  #adapted = false;
 
   /** Throws a `TypeError` for a bad option and a `PolicyError` for a bad policy. */
   constructor(options: SpillwayOptions) {
@@ -82,14 +87,15 @@ export class Spillway {
 
   /**
    * Decides one request under access, overload and rate rules. The answer is a promise only when it has to
-   * wait for a queue or the shared store; `await` suits both.
+   * wait for a queue or the shared store; `await` suits both. Once an HTTP adapter counts the
+   * requests, it is outbound unless told otherwise, so that none counts twice.
    */
   check(
     resource: string,
     attributes?: Attributes,
     options?: CallOptions,
   ): Decision | Promise<Decision> {
-    return this.#engine.check(resource, attributes, options);
+    return this.#engine.check(resource, attributes, this.#adapted ? nested(options) : options);
   }
 
   /** Decides a call under every kind of rule. The caller must settle an allowed permit. */
@@ -167,6 +173,11 @@ export class Spillway {
   /** The path templates in the policy, for HTTP adapters. A new array after each change. */
   get routes(): readonly { method: string; path: string }[] {
     return this.#engine.routes;
+  }
+
+  /** For HTTP adapters, which say so when they begin to count this service's requests. */
+  adapt(): void {
+    this.#adapted = true;
   }
 
   /** Refuses queued calls, returns leases, sends the last report and leaves. Never rejects. */

@@ -9,7 +9,7 @@ import { KnownRoutes } from './known-routes';
 import { RouteNames, type RouteName } from './route-names';
 
 /** By shape, so that an instance from the CommonJS build suits an adapter from the ESM one. */
-export type Protector = Pick<Spillway, 'enter' | 'routes'>;
+export type Protector = Pick<Spillway, 'enter' | 'routes' | 'adapt'>;
 
 /** Lets the request on or, given an error, hands it to the framework's error handling. */
 export type Proceed = (error?: unknown) => void;
@@ -35,6 +35,7 @@ export class HttpGate<Request, Response> {
     this.names = new RouteNames(spillway);
     this.#known = new KnownRoutes(this.names, this.#probes);
     this.#callKey = callKeyOf(spillway);
+    spillway.adapt();
   }
 
   /** Calls `proceed` or else `stop`: for a refusal, which it answers, or once the client has gone. */

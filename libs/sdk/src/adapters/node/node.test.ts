@@ -14,3 +14,15 @@ it("prints a hook's error and answers 500, without calling the handler", async (
   expect(await clientOf(await listen(server)).statuses('/')).toEqual([500]);
   expect(print).toHaveBeenCalledWith(expect.any(SyntaxError));
 });
+
+it('charges a request to the SLA once, though its handler checks a limit of its own', async () => {
+  const overrides = { burstMultiple: 1, rules: { 'sla.rate': { limit: 0 } } };
+  const sla = { template: 'standard', dailyQps: 1, peakQps: 1, overrides };
+  const login = { name: 'login', kind: 'rate', match: { resource: 'login' }, limit: 1, per: '1h' };
+  const spillway = openSpillway({ policy: { sla, rules: [login] } });
+  expect(await spillway.check('login')).toMatchObject({ allowed: false, rule: 'sla.rate' });
+  protect(spillway);
+  expect(await spillway.check('login')).toMatchObject({ allowed: true, rule: 'login' });
+  expect(await spillway.check('login')).toMatchObject({ allowed: false, rule: 'login' });
+  expect((await spillway.check('job', {}, { direction: 'inbound' })).rule).toBe('sla.rate');
+});
