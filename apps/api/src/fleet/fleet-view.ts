@@ -11,9 +11,11 @@ import {
 } from '@spillway/contracts';
 import { covers, type Principal } from '../auth/principal';
 import { endpointsOf } from '../checks/endpoint-presence';
+import { degradationIn } from '../degradation/transitions';
 import { Ingest } from '../metrics/ingest';
 import type { Member } from '../metrics/presence/member';
 import { Presence } from '../metrics/presence/presence';
+import { entryOf } from '../metrics/series/groups';
 import { Seconds } from '../metrics/series/seconds';
 import { SECOND_MS } from '../metrics/series/time';
 import { within } from '../metrics/within';
@@ -52,16 +54,16 @@ export class FleetView {
   }
 
   environments(caller: Principal): Environment[] {
-    const counts = new Map(
-      [DEFAULT_ENVIRONMENT, caller.environment ?? DEFAULT_ENVIRONMENT].map((name) => [name, 0]),
-    );
-    for (const { environment } of this.visibleTo(caller)) {
-      counts.set(environment, (counts.get(environment) ?? 0) + 1);
+    const all = new Map<string, Environment>();
+    const named = (name: string): Environment =>
+      entryOf(all, name, () => ({ name, services: 0, degraded: 0 }));
+    named(caller.environment ?? DEFAULT_ENVIRONMENT);
+    for (const ref of this.visibleTo(caller)) {
+      const environment = named(ref.environment);
+      environment.services++;
+      if (degradationIn(this.snapshots.peek(ref)?.live ?? [])) environment.degraded++;
     }
-    return [...counts]
-      .filter(([environment]) => covers(caller, { environment }))
-      .map(([name, services]) => ({ name, services }))
-      .sort((a, b) => collator.compare(a.name, b.name));
+    return [...all.values()].sort((a, b) => collator.compare(a.name, b.name));
   }
 
   fleet(environment: string, caller: Principal): Fleet {

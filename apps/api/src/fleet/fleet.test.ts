@@ -37,11 +37,11 @@ describe('lists', () => {
     const get = async (path: string, token: string) =>
       api.call('GET', `/api/v1/environments${path}`, { token });
     expect((await get('', api.adminToken)).body).toEqual([
-      { name: 'default', services: 2 },
-      { name: 'staging', services: 1 },
+      { name: 'default', services: 2, degraded: 0 },
+      { name: 'staging', services: 1, degraded: 0 },
     ]);
     const { token } = await tokenFor({ environment: 'default', service: 'search' });
-    expect((await get('', token)).body).toEqual([{ name: 'default', services: 1 }]);
+    expect((await get('', token)).body).toEqual([{ name: 'default', services: 1, degraded: 0 }]);
     expect(fleetSchema.parse((await get('/default/services', token)).body).services).toMatchObject([
       { service: 'search', revision: 1, instances: 0, rates: null, lastReportAtMs: null },
     ]);

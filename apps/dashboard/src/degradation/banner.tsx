@@ -8,6 +8,7 @@ import { useStanding } from '../live/standing';
 import { useCan } from '../session/session';
 import { useEnvironment } from '../shell/scope';
 import { activeIn, DEGRADED_COLOR, presetAt, type Active } from './active';
+import { DegradedElsewhere } from './elsewhere';
 import { ManyDialog } from './many-dialog';
 import { useFleetPresets } from './queries';
 import { RecoverButton } from './recover-button';
@@ -65,6 +66,7 @@ export function DegradationBanner(): ReactNode {
   return (
     <>
       {rows.length > 0 && <Bar rows={rows} onRecoverMany={dialog.open} />}
+      <DegradedElsewhere />
       {recovering && <ManyDialog firstLevel={0} onClose={dialog.close} />}
     </>
   );

@@ -5,7 +5,12 @@ import { breakerReportSchema } from '../wire/report';
 import { ratesSchema, resourceStatusSchema, ruleStatusSchema } from './metrics';
 
 /** GET /api/v1/environments answers a list of these: those in the credential's scope. */
-export const environmentSchema = z.object({ name: z.string(), services: z.number() });
+export const environmentSchema = z.object({
+  name: z.string(),
+  services: z.number(),
+  /** Those of them that are above level 0. */
+  degraded: z.number(),
+});
 export type Environment = z.infer<typeof environmentSchema>;
 
 export const serviceSummarySchema = z.object({
