@@ -39,7 +39,7 @@ export class Declarations {
         calls: calls!,
         recent: { '5m': recent[0]!, '1h': recent[1]!, '6h': recent[2]! },
       });
-      const newestVersion = newest.get(template.name)!.version;
+      const newestVersion = (newest.get(template.name) ?? template).version;
       return { service, sla, template, newestVersion, terms, standing };
     });
     return { atMs: Date.now(), declared, undeclared };

@@ -70,6 +70,26 @@ describe('templates', () => {
     expect((await move('all', { version: 3, services: ['able'] })).status).toBe(404);
   });
 
+  test('one that nobody uses can be deleted, and its old revisions keep their terms', async () => {
+    const remove = async (name, options?) =>
+      (await api.call('DELETE', `${TEMPLATES}/${name}`, options)).status;
+    await edit('old', { p99: '70ms' });
+    await save('user', { sla: sla('old'), presets });
+    const before = await stored('user');
+    await pushed('user');
+    expect([await remove('old'), await remove('core')]).toEqual([409, 409]);
+    await save('user', {});
+    const token = await tokenFor({ role: 'operator', environment: 'default' });
+    expect(await remove('old', { token })).toBe(403);
+    await expect.poll(() => remove('old')).toBe(204);
+    expect(await remove('old')).toBe(404);
+    expect((await save('user', { sla: sla('old'), presets })).status).toBe(400);
+
+    await save('user', before);
+    expect((await api.call('GET', `${servicePath('user')}/sla`)).body.terms.p99).toBe('70ms');
+    expect((await edit('old', {}, { headers: { 'if-match': '"0"' } })).body.version).toBe(2);
+  });
+
   test('a shipped template can be edited, and its first version stays', async () => {
     expect((await edit('background', { p99: '9s' })).body.version).toBe(2);
     const first = await api.call('GET', `${TEMPLATES}/background?version=1`);

@@ -2,7 +2,7 @@ import { fieldIssue, PolicyError, SHIPPED_TEMPLATES, shippedTemplate } from '@sp
 import { checkTemplate, withTemplate, type Policy, type SlaTemplate } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
 
-/** Without `version`: the newest. */
+/** Without `version`: the newest. A deleted template is found only by version. */
 export async function findTemplate(
   tx: Transaction,
   name: string,
@@ -11,7 +11,8 @@ export async function findTemplate(
   const shipped = shippedTemplate(name, version);
   if (shipped && version !== undefined) return shipped;
   const row = await tx.slaTemplate.findFirst({
-    where: { name, version },
+    where: version === undefined ? { name, deleted: false } : { name, version },
+    omit: { deleted: true },
     orderBy: { version: 'desc' },
   });
   return (row as SlaTemplate | null) ?? shipped;
@@ -21,7 +22,7 @@ export async function findTemplate(
 export async function newestTemplates(tx: Transaction): Promise<SlaTemplate[]> {
   const rows = await tx.$queryRaw<SlaTemplate[]>`
     SELECT DISTINCT ON (name) name, version, description, terms
-    FROM sla_templates ORDER BY name, version DESC`;
+    FROM sla_templates WHERE NOT deleted ORDER BY name, version DESC`;
   return [...new Map([...SHIPPED_TEMPLATES, ...rows].map((one) => [one.name, one])).values()];
 }
 

@@ -1,4 +1,15 @@
-import { Body, Controller, Get, Headers, Param, Post, Put, Query, Res } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  Headers,
+  Param,
+  Post,
+  Put,
+  Query,
+  Res,
+} from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
 import {
   movedServiceSchema,
@@ -12,7 +23,13 @@ import type { MovedService, MoveServices, SaveTemplate, SlaTemplate } from '@spi
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 import { Access, Caller } from '../auth/access';
-import { authorize, contains, EVERYTHING, outOfScope, type Principal } from '../auth/principal';
+import {
+  contains,
+  EVERYTHING,
+  outOfScope,
+  servicesToChange,
+  type Principal,
+} from '../auth/principal';
 import { Responds } from '../http/responds';
 import { etag } from '../policies/if-match';
 import { SLA_PATH } from './sla.controller';
@@ -70,6 +87,17 @@ export class TemplatesController {
     return tagged(reply, await this.templates.save(name, edit, caller.name, headers['if-match']));
   }
 
+  @Delete(`${TEMPLATES_PATH}/:name`)
+  @Access('operator')
+  @Responds(null, 'Delete a template that no service uses')
+  remove(
+    @Param('name', { schema: nameSchema }) name: string,
+    @Caller() caller: Principal,
+  ): Promise<void> {
+    if (!contains(caller, EVERYTHING)) throw outOfScope(caller);
+    return this.templates.remove(name, caller.name);
+  }
+
   @Post(`${SLA_PATH}/templates/:name/move`)
   @Access('operator')
   @Responds(movedServiceSchema.array(), 'Move services to a version, all or none', 200)
@@ -79,7 +107,7 @@ export class TemplatesController {
     @Body({ schema: moveServicesSchema }) request: MoveServices,
     @Caller() caller: Principal,
   ): Promise<MovedService[]> {
-    for (const service of request.services) authorize(caller, 'operator', { environment, service });
-    return this.templates.move(environment, name, request, caller.name);
+    const refs = servicesToChange(caller, environment, request.services);
+    return this.templates.move(refs, name, request, caller.name);
   }
 }

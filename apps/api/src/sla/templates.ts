@@ -4,17 +4,26 @@ import {
   fieldIssue,
   MAX_SLA_TEMPLATES,
   PolicyError,
+  serviceId,
+  shippedTemplate,
   SLA_TERMS,
   templateIssue,
 } from '@spillway/contracts';
-import type { MovedService, MoveServices, SaveTemplate, SlaTemplate } from '@spillway/contracts';
+import type {
+  MovedService,
+  MoveServices,
+  SaveTemplate,
+  ServiceRef,
+  SlaTemplate,
+} from '@spillway/contracts';
 import { Audit } from '../audit/audit';
-import { Database } from '../database/database';
+import { Database, type Transaction } from '../database/database';
 import { revisionsNamed, staleEdit } from '../policies/if-match';
 import { Policies } from '../policies/policies';
+import { Snapshots } from '../snapshots/snapshots';
 import { findTemplate, newestTemplates } from './template-rows';
 
-const TEMPLATES_LOCK = 7_480_040;
+const TEMPLATES_LOCK = 7_480_041;
 
 function summarize(before: SlaTemplate | undefined, { name, version, terms }: SlaTemplate): string {
   if (!before) return `Created the SLA template ${name}`;
@@ -31,6 +40,7 @@ export class Templates {
     private readonly database: Database,
     private readonly audit: Audit,
     private readonly policies: Policies,
+    private readonly snapshots: Snapshots,
   ) {}
 
   list(): Promise<SlaTemplate[]> {
@@ -45,8 +55,7 @@ export class Templates {
   }
 
   save(name: string, edit: SaveTemplate, actor: string, ifMatch?: string): Promise<SlaTemplate> {
-    return this.database.$transaction(async (tx) => {
-      await tx.$executeRaw`SELECT pg_advisory_xact_lock(${TEMPLATES_LOCK}::bigint)`;
+    return this.inTurn(async (tx) => {
       const before = await findTemplate(tx, name);
       const version = before?.version ?? 0;
       if (revisionsNamed(ifMatch, version)?.includes(version) === false) {
@@ -56,7 +65,9 @@ export class Templates {
       if (!before && (await newestTemplates(tx)).length >= MAX_SLA_TEMPLATES) {
         throw new ConflictException(`A server holds at most ${MAX_SLA_TEMPLATES} SLA templates.`);
       }
-      const template = { name, version: version + 1, ...edit };
+      // A name that was deleted goes on from its last version, so that no old revision changes meaning.
+      const { _max } = await tx.slaTemplate.aggregate({ where: { name }, _max: { version: true } });
+      const template = { name, version: (_max.version ?? version) + 1, ...edit };
       await tx.slaTemplate.create({ data: template });
       const summary = summarize(before, template);
       await this.audit.record(tx, { actor, action: 'sla-template.saved', summary });
@@ -64,15 +75,34 @@ export class Templates {
     });
   }
 
+  /** A service that declares it at the same moment keeps its version, as a restored one does. */
+  async remove(name: string, actor: string): Promise<void> {
+    if (shippedTemplate(name)) throw new ConflictException(`${name} is shipped, and stays.`);
+    await this.read(name);
+    const users = this.snapshots
+      .services()
+      .filter((ref) => this.snapshots.peek(ref)?.policy?.sla?.template === name);
+    if (users.length > 0) {
+      const more = users.length > 1 ? ` and ${users.length - 1} more` : '';
+      throw new ConflictException(`${name} is in use by ${serviceId(users[0]!)}${more}.`);
+    }
+    await this.inTurn(async (tx) => {
+      const where = { name, deleted: false };
+      const { count } = await tx.slaTemplate.updateMany({ where, data: { deleted: true } });
+      const summary = `Deleted the SLA template ${name}`;
+      if (count > 0)
+        await this.audit.record(tx, { actor, action: 'sla-template.deleted', summary });
+    });
+  }
+
   /** Moves all of the services or none. Each gets a revision. */
   async move(
-    environment: string,
+    refs: readonly ServiceRef[],
     name: string,
-    { version, services, reason }: MoveServices,
+    { version, reason }: MoveServices,
     author: string,
   ): Promise<MovedService[]> {
     const template = await this.read(name, version);
-    const refs = [...new Set(services)].map((service) => ({ environment, service }));
     const why = reason?.trim() || `Moved to version ${version} of the SLA template ${name}`;
     const saved = await this.policies.rewriteAll(refs, author, why, ({ service, policy }) => {
       const refusal = (message: string): PolicyError =>
@@ -83,5 +113,12 @@ export class Templates {
       return { ...policy, sla: { ...policy.sla, templateVersion: version } };
     });
     return saved.map(({ service, revision, changed }) => ({ service, revision, changed }));
+  }
+
+  private inTurn<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
+    return this.database.$transaction(async (tx) => {
+      await tx.$executeRaw`SELECT pg_advisory_xact_lock(${TEMPLATES_LOCK}::bigint)`;
+      return work(tx);
+    });
   }
 }

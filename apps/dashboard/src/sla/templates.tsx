@@ -1,5 +1,5 @@
 import { Badge, Button, Group, Paper, SimpleGrid, Stack, Text } from '@mantine/core';
-import type { DeclaredSla, SlaTemplate } from '@spillway/contracts';
+import { shippedTemplate, type DeclaredSla, type SlaTemplate } from '@spillway/contracts';
 import { Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
@@ -7,6 +7,7 @@ import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
 import { useCan } from '../session/session';
 import { useSearchParams } from '../shell/search-params';
+import { DeleteTemplate } from './delete-template';
 import { describeTerm, describeTerms } from './describe';
 import { useTemplates } from './queries';
 import { TemplateDialog } from './template-dialog';
@@ -49,6 +50,7 @@ function Card({ template, declared, onEdit }: CardProps): ReactNode {
               {behind > 0 ? 'Edit or move' : 'Edit'}
             </Button>
           )}
+          {onEdit && users.length === 0 && !shippedTemplate(name) && <DeleteTemplate name={name} />}
         </Group>
       </Stack>
     </Paper>
