@@ -3,6 +3,7 @@ import { APP_FILTER, APP_GUARD, APP_PIPE } from '@nestjs/core';
 import { AlertsModule } from './alerts/alerts.module';
 import { AuditController } from './audit/audit.controller';
 import { AccessGuard } from './auth/access';
+import { BackupController } from './backup/backup.controller';
 import { BusModule } from './bus/bus.module';
 import { ChecksModule } from './checks/checks.module';
 import { CountersModule } from './counters/counters.module';
@@ -75,6 +76,7 @@ import { UsersController } from './users/users.controller';
     SchedulesController,
     TemplatesController,
     AuditController,
+    BackupController,
     SessionsController,
     UsersController,
     TokensController,

@@ -10,6 +10,7 @@ import {
   type ExplainedRule,
   type Explanation,
 } from '@spillway/contracts';
+import { print, printJson } from './output';
 import { rest } from './rest';
 
 export interface ExplainOptions {
@@ -52,6 +53,6 @@ export async function explain(
   });
   const path = `/environments/${environment}/services/${service}/explain`;
   const explanation = await rest(path, explanationSchema, request, { changes: false });
-  if (json) return console.log(JSON.stringify(explanation));
-  for (const line of linesOf(explanation)) console.log(line.replace(/\p{Cc}/gu, ' '));
+  if (json) return printJson(explanation);
+  for (const line of linesOf(explanation)) print(line);
 }

@@ -1,10 +1,6 @@
 #!/usr/bin/env node
-import { ExitError } from './exit-error';
-import { createProgram } from './program';
+import { run } from './run';
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  console.error(`error: ${error instanceof Error ? error.message : String(error)}`);
-  process.exit(error instanceof ExitError ? error.exitCode : 1);
-}
+const code = await run(process.argv.slice(2));
+// A failed start can leave handles open. What is still on its way down a pipe goes first.
+if (code !== 0) process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));

@@ -3,8 +3,14 @@ import type { z } from 'zod';
 import { EXIT, ExitError } from './exit-error';
 
 const TIMEOUT_MS = 70_000;
+const EXIT_BY_STATUS: Record<number, number> = {
+  401: EXIT.notAllowed,
+  403: EXIT.notAllowed,
+  409: EXIT.conflict,
+  412: EXIT.conflict,
+};
 
-function setting(name: string, meaning: string): string {
+export function setting(name: string, meaning: string): string {
   const value = process.env[name]?.trim();
   if (!value) throw new Error(`set ${name} to ${meaning}`);
   return value;
@@ -18,35 +24,66 @@ function serverUrl(): string {
   return url.replace(/\/+$/, '');
 }
 
-/** Calls a path under /api/v1 on the server that the environment names. With a body, it is a POST. */
+export interface Call {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string | Blob;
+  /** Whether an unanswered call may have changed something. */
+  changes?: boolean;
+  timeoutMs?: number;
+  /** A status that is an answer, and no fault. */
+  accept?: number;
+}
+
+export function unavailable(what: string, changes = false): ExitError {
+  const doubt = changes ? '. The change may have been made; it is safe to repeat' : '';
+  return new ExitError(`${serverUrl()} ${what}${doubt}`, EXIT.unavailable);
+}
+
+export function notSpillway({ status }: Response, changes?: boolean): ExitError {
+  return unavailable(`answered HTTP ${status}, but not as Spillway does`, changes);
+}
+
+/** Calls a path under /api/v1 on the server that the environment names. A refusal is thrown. */
+export async function send(path: string, call: Call = {}): Promise<Response> {
+  const { method, headers, body, changes, timeoutMs = TIMEOUT_MS, accept } = call;
+  const url = serverUrl();
+  const token = setting('SPILLWAY_TOKEN', 'a token; --help names the role that it needs');
+  if (!/^[ -~]+$/.test(token)) throw new Error('SPILLWAY_TOKEN must be one line of ASCII');
+  const response = await fetch(`${url}/api/v1${path}`, {
+    method,
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...headers },
+    body,
+    redirect: 'manual',
+    signal: AbortSignal.timeout(timeoutMs),
+  }).catch((error: Error) => {
+    const cause = (error.cause as Error)?.message || error.message;
+    throw unavailable(`did not answer (${cause})`, changes);
+  });
+  const { ok, status } = response;
+  if (ok || status === accept) return response;
+  const { detail } = await bodyOf(response, problemSchema, changes);
+  if (status >= 500) throw unavailable(`answered HTTP ${status} (${detail})`, changes);
+  throw new ExitError(detail, EXIT_BY_STATUS[status] ?? EXIT.invalid);
+}
+
+export async function bodyOf<T>(
+  response: Response,
+  schema: z.ZodType<T>,
+  changes?: boolean,
+): Promise<T> {
+  const result = schema.safeParse(await response.json().catch(() => undefined));
+  if (!result.success) throw notSpillway(response, changes);
+  return result.data;
+}
+
+/** JSON both ways. With a body, it is a POST unless told otherwise. */
 export async function rest<T>(
   path: string,
   schema: z.ZodType<T>,
   body?: object,
-  { changes = body !== undefined } = {},
+  { changes = body !== undefined, method = body ? 'POST' : 'GET', ...call }: Call = {},
 ): Promise<T> {
-  const url = serverUrl();
-  const token = setting('SPILLWAY_TOKEN', 'a token with the operator role');
-  if (!/^[ -~]+$/.test(token)) throw new Error('SPILLWAY_TOKEN must be one line of ASCII');
-  const unavailable = (what: string): ExitError => {
-    const doubt = changes ? '. The change may have been made; it is safe to repeat' : '';
-    return new ExitError(`${url} ${what}${doubt}`, EXIT.unavailable);
-  };
-  const response = await fetch(`${url}/api/v1${path}`, {
-    method: body ? 'POST' : 'GET',
-    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-    redirect: 'manual',
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  }).catch((error: Error) => {
-    throw unavailable(`did not answer (${(error.cause as Error)?.message || error.message})`);
-  });
-  const { ok, status } = response;
-  const answer: unknown = await response.json().catch(() => undefined);
-  const result = schema.safeParse(answer);
-  if (ok && result.success) return result.data;
-  const detail = problemSchema.safeParse(answer).data?.detail;
-  if (!detail) throw unavailable(`answered HTTP ${status}, but not as Spillway does`);
-  if (status >= 500) throw unavailable(`answered HTTP ${status} (${detail})`);
-  throw new ExitError(detail, status === 401 || status === 403 ? EXIT.notAllowed : EXIT.invalid);
+  const response = await send(path, { ...call, method, changes, body: JSON.stringify(body) });
+  return bodyOf(response, schema, changes);
 }

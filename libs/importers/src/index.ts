@@ -7,3 +7,4 @@ export {
   type SourceFile,
 } from './result';
 export { importEnvoy } from './envoy/import-envoy';
+export { IMPORTERS } from './importers';

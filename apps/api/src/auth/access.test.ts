@@ -15,8 +15,10 @@ const ROLES = ['sdk', 'viewer', 'operator', 'admin'];
 function leastRole(route, role) {
   if (CHECKS.test(route)) return role === 'viewer' ? 'operator' : 'sdk';
   if (/\/session$/.test(route)) return 'sdk';
-  if (/\/(users|tokens|webhooks)/.test(route)) return 'admin';
-  return /^(GET|HEAD) |\/(lookup|password|preview|explain|search)$/.test(route) ? 'viewer' : 'operator';
+  if (/\/(users|tokens|webhooks|v1\/(backup|restore))/.test(route)) return 'admin';
+  return /^(GET|HEAD) |\/(lookup|password|preview|explain|search)$/.test(route)
+    ? 'viewer'
+    : 'operator';
 }
 
 /** Every `METHOD /path` in the router's own listing, which is a tree of path fragments. */

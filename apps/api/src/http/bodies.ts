@@ -6,7 +6,7 @@ import {
 } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
-import { LIMITS } from '@spillway/contracts';
+import { BACKUP_TYPE, LIMITS } from '@spillway/contracts';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
@@ -23,6 +23,15 @@ export function TextBody(schema: z.ZodType): MethodDecorator {
     RouteConfig({ textBody: true }),
     ApiConsumes('application/json', 'application/yaml'),
     ApiBody({ schema: documented as object }),
+  );
+}
+
+/** The route reads a backup from the request's stream, once the caller has been let in. */
+export function StreamBody(): MethodDecorator {
+  return applyDecorators(
+    RouteConfig({ streamBody: true }),
+    ApiConsumes(BACKUP_TYPE),
+    ApiBody({ schema: { type: 'string', format: 'binary' } }),
   );
 }
 
@@ -60,6 +69,10 @@ export function readBodies(fastify: FastifyInstance): void {
     if (route.config && 'textBody' in route.config) route.bodyLimit = LIMITS.policyBytes;
   });
   fastify.removeAllContentTypeParsers();
+  fastify.addContentTypeParser(BACKUP_TYPE, ({ routeOptions }, _stream, done) => {
+    const streams = 'streamBody' in routeOptions.config;
+    done(streams ? null : new UnsupportedMediaTypeException('Send the body uncompressed.'));
+  });
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) =>
     done(null, bytes.length > 0 ? bytes : undefined),
   );

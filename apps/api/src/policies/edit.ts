@@ -5,7 +5,7 @@ import {
   type NestInterceptor,
 } from '@nestjs/common';
 import { ApiHeader, ApiQuery } from '@nestjs/swagger';
-import { saveQuerySchema, validateWith, type SaveResult } from '@spillway/contracts';
+import { APPLIED, saveQuerySchema, validateWith, type SaveResult } from '@spillway/contracts';
 import type { FastifyReply } from 'fastify';
 import { tap } from 'rxjs';
 import { requestOf, targetOf } from '../auth/access';
@@ -15,12 +15,13 @@ import type { Edit } from './policies';
 /** The `Edit` that a request makes. */
 export const EditOf = createParamDecorator((_, context): Edit => {
   const { principal, query, headers } = requestOf(context);
-  const { reason, try: tryFor } = validateWith(saveQuerySchema, query);
+  const { reason, try: tryFor, source } = validateWith(saveQuerySchema, query);
   return {
     ref: targetOf(context),
     author: principal!.name,
     reason: reason?.trim() || undefined,
     tryFor,
+    deed: source && APPLIED,
     ifMatch: headers['if-match'],
   };
 });
@@ -38,6 +39,7 @@ export function Saves(): MethodDecorator {
     UseInterceptors(setEtag),
     ApiQuery({ name: 'reason', required: false, type: String }),
     ApiQuery({ name: 'try', required: false, type: String, description: 'A trial, such as 10m' }),
+    ApiQuery({ name: 'source', required: false, enum: ['apply'] }),
     ApiHeader({ name: 'If-Match', required: false, description: 'The ETag that was edited' }),
   );
 }

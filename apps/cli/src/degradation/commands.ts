@@ -6,6 +6,7 @@ import {
   validateWith,
   type Degradation,
 } from '@spillway/contracts';
+import { printable } from '../output';
 import { rest } from '../rest';
 import { effectsOf } from './effects';
 
@@ -66,7 +67,7 @@ function print({ service, from, to, presets }: Plan, environment: string): void 
   console.log(`${service} in ${environment}: ${change}`);
   for (const { name, level, effects } of presets) {
     console.log(`  ${name} (level ${level})`);
-    for (const effect of effects) console.log(`    ${effect.replace(/\p{Cc}/gu, ' ')}`);
+    for (const effect of effects) console.log(`    ${printable(effect)}`);
   }
 }
 

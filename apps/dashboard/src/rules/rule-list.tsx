@@ -1,6 +1,6 @@
 import { Box, Button, Group, Select } from '@mantine/core';
 import type { Rule } from '@spillway/contracts';
-import { FileCode, Plus, SearchX, SlidersHorizontal } from 'lucide-react';
+import { FileCode, Import, Plus, SearchX, SlidersHorizontal } from 'lucide-react';
 import { useMemo, type ReactElement } from 'react';
 import { plural } from '../format/figures';
 import { EmptyState } from '../layout/empty-state';
@@ -19,7 +19,7 @@ const KIND_FILTERS = [
 ];
 
 export function RuleList({ rules }: { rules: readonly Rule[] }): ReactElement {
-  const [{ kind = '' }, setSearch] = useSearchParams<'kind' | 'new' | 'yaml'>();
+  const [{ kind = '' }, setSearch] = useSearchParams<'import' | 'kind' | 'new' | 'yaml'>();
   const canEdit = useCan('operator');
   // The sentence cuts long lists short, so the rule's own values are searched too.
   const texts = useMemo(
@@ -46,6 +46,15 @@ export function RuleList({ rules }: { rules: readonly Rule[] }): ReactElement {
           >
             {canEdit ? 'Edit as YAML' : 'View as YAML'}
           </Button>
+          {canEdit && (
+            <Button
+              variant="default"
+              leftSection={<Import size={16} />}
+              onClick={() => setSearch({ import: 'envoy' })}
+            >
+              Import
+            </Button>
+          )}
           {canEdit && (
             <Button leftSection={<Plus size={16} />} onClick={() => setSearch({ new: '' })}>
               Add rule

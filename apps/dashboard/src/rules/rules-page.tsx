@@ -1,5 +1,5 @@
 import type { SaveResult } from '@spillway/contracts';
-import { useState, type ReactElement } from 'react';
+import { lazy, Suspense, useState, type ReactElement } from 'react';
 import { usePolicy, type SavedPolicy } from '../api/policy';
 import { Loaded } from '../layout/loaded';
 import { useCan } from '../session/session';
@@ -13,7 +13,15 @@ import { PolicyEditor } from './editor/policy-editor';
 import { RuleEditor } from './editor/rule-editor';
 import { RuleList } from './rule-list';
 
-const NO_EDITOR = { edit: undefined, new: undefined, remove: undefined, yaml: undefined };
+const ImportPanel = lazy(() => import('../importing/import-panel'));
+
+const NO_EDITOR = {
+  edit: undefined,
+  import: undefined,
+  new: undefined,
+  remove: undefined,
+  yaml: undefined,
+};
 
 export function RulesPage(): ReactElement {
   const [search, setSearch] = useSearchParams<keyof typeof NO_EDITOR | 'rule'>();
@@ -35,6 +43,13 @@ export function RulesPage(): ReactElement {
     const shared = { latest, onSaved, onClose: () => setSearch(NO_EDITOR, { replace: true }) };
     if (search.yaml) return <PolicyEditor {...shared} />;
     if (!canEdit) return null;
+    if (search.import) {
+      return (
+        <Suspense>
+          <ImportPanel {...shared} />
+        </Suspense>
+      );
+    }
     if (search.remove) return <DeleteRule key={search.remove} name={search.remove} {...shared} />;
     if (!search.edit && search.new === undefined) return null;
     return (

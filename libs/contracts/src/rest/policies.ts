@@ -17,7 +17,12 @@ export const saveQuerySchema = z.object({
   reason: textSchema(500).optional(),
   /** Puts the change on trial for this long, in place of saving it. */
   try: durationSchema(1_000, LIMITS.trialMs).optional(),
+  /** Says that the policy is kept elsewhere, as `spillway apply` does. */
+  source: z.literal('apply').optional(),
 });
+
+/** Starts the summary of a revision whose `source` was `apply`. */
+export const APPLIED = 'Applied';
 
 export const saveResultSchema = z.object({
   revision: z.number(),
