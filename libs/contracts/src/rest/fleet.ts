@@ -77,6 +77,8 @@ export const instanceSchema = z.object({
   name: z.string(),
   labels: z.record(z.string(), z.string()),
   sdkVersion: z.string(),
+  /** True when it has opted in to drills. */
+  drills: z.boolean().optional(),
   connectedAtMs: z.number(),
   lastReportAtMs: z.number().nullable(),
   revision: z.number(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { trialSchema } from '../policy/trial';
+import { injectionSchema } from './drill';
 
 export const breakerHoldSchema = z.object({
   rule: z.string(),
@@ -24,6 +25,7 @@ export const livePatchSchema = z.object({
   /** While it stands, the experiment is not running: every request is as in `control`. */
   experiment: z.object({ name: z.string(), state: z.enum(['paused', 'halted']) }).optional(),
   trial: trialSchema.optional(),
+  drill: injectionSchema.optional(),
   /** While it stands, only access rules and breakers held open refuse anything. */
   shadow: z.object({ scope: z.string().describe('`service` or `environment`') }).optional(),
 });

@@ -25,6 +25,8 @@ export const helloSchema = z.object({
   pid: z.int(),
   sdkVersion: short,
   labels: z.record(short, short).refine((labels) => Object.keys(labels).length <= 32),
+  /** True when the application has opted in to drills. */
+  drills: z.boolean().optional(),
 });
 export type Hello = z.infer<typeof helloSchema>;
 
@@ -64,6 +66,8 @@ export const serverMessageSchema = z.discriminatedUnion('type', [
     serverTimeMs: z.number(),
     /** The service's instances across all replicas. */
     instances: z.int().min(1),
+    /** While a drill runs: how long it may be injected without further word. */
+    drillWatchedUntilMs: z.number().optional(),
   }),
   /** The replies in the order of the requests, or why there are none. */
   z.object({
