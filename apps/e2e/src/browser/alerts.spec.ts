@@ -57,6 +57,27 @@ test('an admin adds a webhook, and an alert reaches it and the timeline', async 
       .toMatchObject(
         ['webhook.test', 'policy.saved', 'degradation.activated'].map((type) => ({ type })),
       );
+
+    await page.goto('/webhooks');
+    const choose = async (name: string) => {
+      await button(row, 'More for On call').click();
+      await page.getByRole('menuitem', { name }).click();
+    };
+    await choose('Edit');
+    await input(dialog, 'Environments').first().fill('editing');
+    await button(dialog, 'Save').click();
+    await expect(row).toContainText(`editing / ${service.name}`);
+    await choose('Replace secret');
+    await button(dialog, 'Replace secret').click();
+    const replaced = await input(page, 'secret').innerText();
+    await button(page, 'I have copied it').click();
+    await button(row, 'Send test').click();
+    await expect.poll(() => receiver.received.length).toBe(4);
+    const { body, headers } = receiver.received[3]!;
+    expect(new Verifier(replaced).verify(body, headers)).toMatchObject({ type: 'webhook.test' });
+    await choose('Delete');
+    await button(dialog, 'Delete webhook').click();
+    await expect(row).toBeHidden();
   } finally {
     await demo.api('DELETE', `${path}/degradation`);
     for (const { id, name } of await demo.api<Webhook[]>('GET', '/webhooks')) {

@@ -87,7 +87,8 @@ test('many services are degraded and recovered at once, and a viewer only sees i
   );
 
   await signIn(demo.user);
-  await page.reload();
+  await page.goto('/env/default');
+  await page.getByRole('link', { name: '2 services degraded in many' }).click();
   await button(banner(page), 'Recover many…').click();
   await input(dialog, 'Select all (2)').check();
   await input(dialog, 'Reason').fill('The database is back');
