@@ -30,6 +30,8 @@ export interface SpillwayStatus extends RulesStatus {
   connected: boolean;
   /** Whether fleet-wide limits are being decided without their store. */
   storeDown: boolean;
+  /** How many decisions so far were made without the store, single misses too. */
+  decidedWithoutStore: number;
   /** Why the server is not connected, or else why its last snapshot was rejected. */
   error: string | undefined;
 }
@@ -166,6 +168,7 @@ export class Spillway {
       level: this.#engine.level,
       connected: this.#member?.connected ?? false,
       storeDown: this.#leases?.storeDown ?? false,
+      decidedWithoutStore: this.#leases?.decidedWithoutStore ?? 0,
       error: this.#member?.connectionError ?? this.#rules.rejection,
     };
   }

@@ -15,6 +15,8 @@ export interface Fleet {
   instances: number;
   /** Rate keys whose demand, lease or refusal is remembered. */
   trackedKeys: number;
+  /** Decisions so far that `onStoreFailure` made. */
+  decidedWithoutStore: number;
 }
 
 /** A call that waits for the store. */

@@ -85,6 +85,7 @@ export class LeasedRate implements Counter {
     const { fleet } = this;
     const mode = this.spec.onStoreFailure;
     out.withoutStore = true;
+    fleet.decidedWithoutStore++;
     out.receipt = mode === 'share' ? nowMs : undefined;
     out.remaining = mode === 'allow' ? quota.capacity : 0;
     out.waitMs = 0;

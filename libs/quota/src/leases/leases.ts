@@ -35,12 +35,18 @@ export class Leases implements SharedCounters {
       random,
       instances: 1,
       trackedKeys: 0,
+      decidedWithoutStore: 0,
     };
   }
 
   /** True from the third missed deadline in a row until the store answers a probe. */
   get storeDown(): boolean {
     return this.fleet.link.down;
+  }
+
+  /** Counts from the first miss, so it also shows an outage too short for `storeDown`. */
+  get decidedWithoutStore(): number {
+    return this.fleet.decidedWithoutStore;
   }
 
   counter(spec: SharedCounterSpec): Counter {

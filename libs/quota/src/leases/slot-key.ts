@@ -164,6 +164,7 @@ export class SlotKey {
       this.stale = true;
     }
     out.withoutStore = true;
+    this.fleet.decidedWithoutStore++;
     out.remaining = Math.max(0, Math.floor((mode === 'allow' ? this.limit : share) - this.inUse));
     out.waitMs = 0;
     return admitted;
