@@ -23,7 +23,7 @@ async function spikes(rules, low, high) {
   let [sent, refused, nextMs] = [0, 0, 0];
   while (clock.now() < 8_000) {
     for (; nextMs <= clock.now() && nextMs < 7_500; sent++) {
-      const decision = Promise.resolve(engines[sent % 3].check('api'));
+      const decision = Promise.resolve(engines[sent % 3].check('api', { user: `u${sent % 2}` }));
       void decision.then(({ allowed }) => allowed || refused++);
       nextMs += 1_000 / (nextMs % 2_500 < 400 ? high : low);
     }
@@ -38,16 +38,30 @@ async function spikes(rules, low, high) {
   return { recorded, share: refused / sent };
 }
 
+const ruleOf = (fields) => ({ name: 'all', kind: 'rate', per: '1s', scope: 'cluster', ...fields });
+const preview = (rule, { recorded }) =>
+  previewRule(
+    { rule, rules: [], replaces: 'all', keySecret: 'secret', leasedFleet },
+    recorded,
+    pace,
+  );
+
 test.each([
-  [1_500, 1_000, 8_000],
-  [100, 40, 600],
+  [{ limit: 1_500 }, 1_000, 8_000],
+  [{ limit: 100, by: ['user'] }, 80, 1_200],
+  [{ limit: 200, by: ['user'] }, 600, 600],
 ])(
-  'a leased bucket of %i is previewed with what its leases lose after a spike',
-  async (limit, low, high) => {
-    const rule = { name: 'all', kind: 'rate', limit, per: '1s', scope: 'cluster' } as const;
-    const subject = { rule, rules: [], replaces: 'all', keySecret: 'secret', leasedFleet };
-    const preview = await previewRule(subject, (await spikes([], low, high)).recorded, pace);
-    const { share } = await spikes([rule], low, high);
-    expect(Math.abs(preview.refusedShare - share)).toBeLessThan(0.015);
+  '%j, from %i to %i a second, is previewed with what its leases lose',
+  async (fields, low, high) => {
+    const { refusedShare } = await preview(ruleOf(fields), await spikes([], low, high));
+    const { share } = await spikes([ruleOf(fields)], low, high);
+    expect(share).toBeGreaterThan(0.2);
+    expect(Math.abs(refusedShare - share)).toBeLessThan(0.015);
   },
 );
+
+test('with a queue, there is an estimate only where leases lose little', async () => {
+  const rule = ruleOf({ limit: 100, queue: { maxWait: '20ms' } });
+  expect(await preview(rule, await spikes([], 40, 600))).toMatchObject({ doubt: 'leases' });
+  expect(await preview(rule, await spikes([], 150, 150))).toMatchObject({ outcome: 'estimate' });
+});

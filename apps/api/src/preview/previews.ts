@@ -1,7 +1,7 @@
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
-import { durationMs, statedRules } from '@spillway/contracts';
+import { durationMs } from '@spillway/contracts';
 import type { Preview, PreviewRequest, RateRule, ServiceRef } from '@spillway/contracts';
-import { previewRule } from '@spillway/engine';
+import { previewRule, resolveLayers } from '@spillway/engine';
 import { Snapshots } from '../snapshots/snapshots';
 import { leasedFleet } from './leased-fleet';
 import { TimeSlices } from './time-slices';
@@ -42,11 +42,11 @@ export class Previews {
     signal: AbortSignal,
   ): Promise<Preview> {
     signal.throwIfAborted();
-    const { policy, keySecret } = await this.snapshots.get(ref);
+    const { policy, live, keySecret } = await this.snapshots.get(ref);
     const recorded = await this.traces.read(ref, durationMs(range));
     const subject = {
       rule: rule as RateRule,
-      rules: statedRules(policy ?? {}),
+      rules: resolveLayers({ policy: policy ?? {}, live }, Date.now()).rules,
       replaces,
       keySecret,
     };

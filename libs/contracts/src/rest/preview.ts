@@ -22,6 +22,7 @@ export const previewDoubtSchema = z.enum([
   'thin-sample',
   'heavy-keys',
   'other-rules',
+  'leases',
 ]);
 export type PreviewDoubt = z.infer<typeof previewDoubtSchema>;
 

@@ -1,7 +1,7 @@
 import { sampledShare, type PreviewDoubt } from '@spillway/contracts';
 import { seededRandom } from '../trace/sampling';
 import type { Pace } from './pace';
-import { replay, type Outcome, type Stage } from './replay';
+import { leasesMatter, replay, type Outcome, type Stage } from './replay';
 import type { Hit, Selection } from './select';
 
 // A sample of keys gives the usual key's fate exactly, and can miss the few keys that send most.
@@ -90,6 +90,13 @@ async function runsError(
   return of.coarse + Math.hypot(scatter, BLUR_FACTOR * blur, TWO_SIGMA * Math.sqrt(variance));
 }
 
+/** A queue is replayed on an exact counter. This is what leases would change without the queue. */
+async function leasesError(stage: Stage, hits: Hit[]): Promise<number> {
+  const under = (exact: boolean): Promise<Outcome> =>
+    replay({ ...stage, rule: { ...stage.rule, queue: undefined, exact } }, hits);
+  return Math.abs((await under(false)).refused - (await under(true)).refused);
+}
+
 /** Two standard errors of a ratio from a sample of clusters, each key being one. */
 function keysMargin(outcome: Outcome, sampled: number): number {
   const share = shareOf(outcome);
@@ -109,6 +116,7 @@ export async function estimate(stage: Stage, selection: Selection): Promise<Esti
     const outcome = await replay(stage, hits);
     const scale = (standsFor ?? outcome.matched) / outcome.matched;
     result.parts.push({ outcome, scale });
+    if (rule.queue && leasesMatter(rule)) doubt('leases', scale * (await leasesError(stage, hits)));
     // What this rule refuses makes room under later rules, which may then refuse less than they did.
     if (hits.some(({ elsewhere }) => elsewhere === 'later')) {
       const alone = await replay(stage, hits, { alone: true });

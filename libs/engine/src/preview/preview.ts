@@ -17,6 +17,7 @@ const WHY: Partial<Record<PreviewDoubt, string>> = {
   'thin-sample': 'The recorded sample is too thin for this limit',
   'heavy-keys': 'A few keys send much of the traffic, and the sample does not hold their timing',
   'other-rules': 'Other rules refuse much of this traffic, and would refuse less beside this one',
+  leases: 'Leases lose units after a spike, which cannot be replayed together with a queue',
 };
 
 export interface PreviewSubject {

@@ -14,12 +14,13 @@ import type { Hit } from './select';
 const MAX_DECISIONS = 300_000;
 /** A decision for several requests is true to them only if it takes little of a full counter. */
 const FINE_SHARE = 0.1;
+/** Further instances share the leases of these. */
 const MAX_LEASING_INSTANCES = 100;
 /** Enough turns of the microtask queue for an exchange with a store in memory. */
 const EXCHANGE_TICKS = 12;
 const REFUSED_LATER = refusal('another rule', 'rate');
 
-/** Makes a counter whose keys are instances, which lease from one store on `clock`. */
+/** Makes a counter whose keys are `INSTANCE KEY`. The instances lease from one store on `clock`. */
 export type LeasedFleet = (clock: Clock, instances: number) => SharedCounters;
 
 export interface Stage {
@@ -88,10 +89,15 @@ function countingRule({ rule, instances }: Stage): RateRule {
 }
 
 /** A busy bucket's leases lose units when demand falls, which after a spike comes to several points. */
-function leasesMatter({ rule, instances }: Stage): boolean {
+export function leasesMatter(rule: RateRule): boolean {
   const bucket = (rule.algorithm ?? RULE_DEFAULTS.algorithm) === 'token-bucket';
-  const leased = rule.scope === 'cluster' && !rule.exact && !rule.queue;
-  return bucket && leased && !rule.by?.length && instances <= MAX_LEASING_INSTANCES;
+  return bucket && rule.scope === 'cluster' && !rule.exact;
+}
+
+/** Numbers stand for names, which may hold any character and be of any length. */
+function numbering(): (name: string) => number {
+  const numbers = new Map<string, number>();
+  return (name) => numbers.get(name) ?? numbers.set(name, numbers.size).size - 1;
 }
 
 async function exchanged(): Promise<void> {
@@ -120,7 +126,13 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
   }
 
   const clock = new ManualClock(fromMs);
-  const shared = leasesMatter(stage) ? stage.leasedFleet?.(clock, stage.instances) : undefined;
+  const leasing = Math.min(stage.instances, MAX_LEASING_INSTANCES);
+  // A queue asks the store between arrivals, when a replay does not wait for answers.
+  const shared =
+    leasesMatter(rule) && !rule.queue ? stage.leasedFleet?.(clock, leasing) : undefined;
+  const [instanceNumber, keyNumber] = [numbering(), numbering()];
+  const nameOf = ({ instance, counter }: Hit): string =>
+    shared ? `${instanceNumber(instance) % leasing} ${keyNumber(counter)}` : counter;
   const engine = new Engine({ clock, shared, sharesAll: true });
   engine.apply({ policy: { rules: [countingRule(stage)] } });
   const outcome = new Outcome();
@@ -141,11 +153,7 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
       outcome.add(key, step, count, !call.decision.allowed);
       if (elsewhere === 'later' && !manner.alone) call.revoke(REFUSED_LATER);
     };
-    const call = engine.checkProxied(
-      'replay',
-      { counter: shared ? hit.instance : counter, priority },
-      { cost, quota },
-    );
+    const call = engine.checkProxied('replay', { counter: nameOf(hit), priority }, { cost, quota });
     if (call instanceof Promise) void call.then(decided);
     else decided(call);
   };
