@@ -1,3 +1,4 @@
+import { withEdit } from '@spillway/contracts';
 import { Spillway } from '@spillway/sdk';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { useServer } from '../../test/databases';
@@ -72,21 +73,24 @@ describe('a trial', () => {
       reason: 'swap',
       policy: { rules: [rate('c', 0), rate('b', 20)] },
     });
-    expect(await get('live')).toEqual([]);
+    expect([await get('live'), await get('trials/reverted')]).toEqual([[], []]);
   });
 
-  test('that runs out or is reverted leaves only its audit entries', async () => {
+  test('that runs out or is reverted saves nothing, and its edit can be made again', async () => {
     const { call, get } = await service('undone');
     expect((await call('DELETE', 'rules/a?try=10')).status).toBe(400);
     expect((await call('DELETE', 'rules/a?try=')).status).toBe(400);
     const first = (await call('DELETE', 'rules/a?try=1h')).body.trial;
+    expect(await get('trials/reverted')).toEqual([]);
     expect((await call('DELETE', `live/${first.id}`)).status).toBe(204);
-    const second = (await call('DELETE', 'rules/a?try=1s')).body.trial;
+    const second = (await call('DELETE', 'rules/b?try=1s')).body.trial;
     await expect
       .poll(() => actions('service=undone&search=trial.'), { timeout: 10_000 })
       .toEqual(['trial.started', 'trial.released', 'trial.started', 'trial.expired']);
     expect((await call('POST', `trials/${second.id}/confirm`)).status).toBe(404);
     expect(await get('policy')).toEqual(POLICY);
+    const [{ edit }] = await get('trials/reverted');
+    expect(withEdit(POLICY, edit)).toEqual({ rules: [rate('a', 0)] });
   });
 
   test('of an SLA reaches instances with its terms, and is saved without them', async () => {

@@ -62,6 +62,7 @@ export async function startTrial(
   }
   const summary = summarize(changes);
   const trial: Trial = { summary, ...editBetween(current.policy ?? {}, policy) };
+  const edit = JSON.stringify(trial);
   if (trial.sections.sla) {
     trial.written = { sla: policy.sla };
     trial.sections.sla = (await runnable(tx, policy)).sla;
@@ -84,6 +85,12 @@ export async function startTrial(
       since,
       expiresAt: new Date(since.getTime() + durationMs(tryFor)),
     },
+  });
+  const kept = { id: row.id, owner: author, since, edit };
+  await tx.unconfirmedTrial.upsert({
+    where: { environment_service: ref },
+    create: { ...ref, ...kept },
+    update: kept,
   });
   const entry = { action: 'trial.started', summary: `On trial for ${tryFor}: ${summary}` };
   return {

@@ -1,5 +1,6 @@
-import { Controller, Param, Post } from '@nestjs/common';
-import { saveResultSchema, type SaveResult, type ServiceRef } from '@spillway/contracts';
+import { Controller, Get, Param, Post } from '@nestjs/common';
+import { revertedTrialSchema, saveResultSchema } from '@spillway/contracts';
+import type { RevertedTrial, SaveResult, ServiceRef } from '@spillway/contracts';
 import { Access, Caller, SERVICE_PATH, Target } from '../auth/access';
 import type { Principal } from '../auth/principal';
 import { Responds } from '../http/responds';
@@ -9,6 +10,16 @@ import { Trials } from './trials';
 @Controller(SERVICE_PATH)
 export class TrialsController {
   constructor(private readonly trials: Trials) {}
+
+  @Get('trials/reverted')
+  @Access('viewer')
+  @Responds(
+    revertedTrialSchema.array(),
+    'The latest trial if it reverted: a list of one, or of none',
+  )
+  reverted(@Target() ref: ServiceRef): Promise<RevertedTrial[]> {
+    return this.trials.reverted(ref);
+  }
 
   @Post('trials/:id/confirm')
   @Access('operator')

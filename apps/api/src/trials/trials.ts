@@ -1,5 +1,7 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import { validatePolicy, type SaveResult, type ServiceRef } from '@spillway/contracts';
+import { validatePolicy } from '@spillway/contracts';
+import type { RevertedTrial, SaveResult, ServiceRef } from '@spillway/contracts';
+import { Database } from '../database/database';
 import { Policies } from '../policies/policies';
 import { ServiceStore } from '../services/service-store';
 import { confirmed } from './trial-state';
@@ -7,9 +9,23 @@ import { confirmed } from './trial-state';
 @Injectable()
 export class Trials {
   constructor(
+    private readonly database: Database,
     private readonly services: ServiceStore,
     private readonly policies: Policies,
   ) {}
+
+  /** The latest trial, if it has ended without being confirmed. */
+  async reverted(ref: ServiceRef): Promise<RevertedTrial[]> {
+    const current = await this.services.read(ref);
+    const rows = await this.database.unconfirmedTrial.findMany({ where: ref });
+    return rows
+      .filter((row) => !current?.live.some(({ id }) => id === row.id))
+      .map(({ owner, since, edit }) => ({
+        owner,
+        sinceMs: since.getTime(),
+        edit: JSON.parse(edit),
+      }));
+  }
 
   /** The trial ends and its revision is made in one change, so no instance sees the old rules between. */
   confirm(ref: ServiceRef, actor: string, id: string): Promise<SaveResult> {
@@ -22,6 +38,7 @@ export class Trials {
         );
       }
       await tx.liveState.delete({ where: { id } });
+      await tx.unconfirmedTrial.deleteMany({ where: ref });
       const saved = await this.policies.save(
         tx,
         { ref, author: state.owner, reason: state.reason || undefined },

@@ -12,6 +12,7 @@ import { useOlderPages } from './older-pages';
 import { SavedNotice } from '../rules/change/saved-notice';
 import { useService } from '../shell/scope';
 import { useSearchParams } from '../shell/search-params';
+import { RevertedTrialNotice } from '../trials/reverted-trial';
 import { RevisionPanel } from './revision-panel';
 
 export function HistoryPage(): ReactElement {
@@ -64,6 +65,12 @@ export function HistoryPage(): ReactElement {
       title="History"
       description="Each save is a revision. Open one to see its diff or restore it."
     >
+      {latest && (
+        <RevertedTrialNotice
+          latest={latest}
+          onSaved={({ changed, revision }) => changed && setSavedRevision(revision)}
+        />
+      )}
       <Loaded query={query}>
         {({ items }) =>
           items.length === 0 ? (

@@ -18,6 +18,14 @@ export const trialSchema = z.object({
 });
 export type Trial = z.infer<typeof trialSchema>;
 
+/** A trial that ran out or was reverted. `withEdit` makes its edit again. */
+export const revertedTrialSchema = z.object({
+  owner: z.string(),
+  sinceMs: z.number(),
+  edit: trialSchema.omit({ written: true }),
+});
+export type RevertedTrial = z.infer<typeof revertedTrialSchema>;
+
 const same = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonicalJson(b);
 const namesIn = ({ rules = [] }: Policy): string[] => rules.map(({ name }) => name);
 
