@@ -196,6 +196,29 @@ test("slots held from before still count, and one group's queue delays only itse
   expect((await waiting).allowed).toBe(true);
 });
 
+test('a call that queues for its part and then for the total waits `maxWait` in all', async () => {
+  const rule = { kind: 'concurrency', limit: 2, queue: { maxWait: '1s' } };
+  const { run, userIn, enter, clock } = experimentRig(rule);
+  run(changing({}, '50%'));
+  const [first] = [enter(userIn('treatment')), enter()];
+  let answer;
+  void enter(userIn('treatment')).then((permit) => (answer = permit));
+  const outsider = enter();
+  await clock.run(700);
+  first.settle('success');
+  expect((await outsider).allowed).toBe(true);
+  await clock.run(299);
+  expect(answer).toBeUndefined();
+  await clock.run(2);
+  expect(answer?.allowed).toBe(false);
+});
+
+test('a rise for a share of 0% leaves the total as it is', () => {
+  const { run, passes } = experimentRig(TOTAL);
+  run({ ...changing({ limit: 500 }, '0%'), force: { treatment: { user: 'ann' } } });
+  expect(passes(300, { user: 'ann' })).toBe(100);
+});
+
 test('a user who is learned late moves the call into their group', () => {
   const { run, userIn, enter, engine, clock } = experimentRig(TOTAL);
   run({});

@@ -64,7 +64,8 @@ function together(
   { control, treatment }: Pair<FixedLimit>,
   ratio: number,
 ): { limit: number; burst?: number } {
-  const raised = (before: number, after: number): number => before + partOf(after - before, ratio);
+  const raised = (before: number, after: number): number =>
+    before + (ratio && partOf(after - before, ratio));
   const [before, after] = [burstOf(control), burstOf(treatment)];
   return {
     limit: raised(control.limit, treatment.limit),

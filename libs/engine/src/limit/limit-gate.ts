@@ -1,4 +1,4 @@
-import { durationMs, RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
+import { RULE_DEFAULTS, type LimitRule, type RuleReport } from '@spillway/contracts';
 import { moves, type Adaptation } from '../adaptive/adaptation';
 import { AutoLimit } from '../adaptive/auto-limit';
 import { MovingRate } from '../adaptive/moving-rate';
@@ -18,6 +18,7 @@ import { Debit } from './debit';
 import { isPlainKey, KeyMaker } from './key';
 import { isShared, makeCounter, type CounterHost } from './make-counter';
 import { Quotas } from './quotas';
+import { waitAllowanceMs } from './wait-allowance';
 import { WaitQueue, type QueueOwner, type WaitResult } from './wait-queue';
 
 /** How often a queue asks the store for a slot, since one freed elsewhere sends no word. */
@@ -265,7 +266,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
 
   private enqueue(call: Call, key: string, retryInMs: number): boolean | Promise<boolean> {
     const { maxWait, size = RULE_DEFAULTS.queueSize } = this.ruleFor(call).queue!;
-    const maxWaitMs = durationMs(maxWait);
+    const maxWaitMs = waitAllowanceMs(this, call, maxWait);
     const quota = this.quotaOf(call);
     const turnInMs = retryInMs + (this.drains ? this.queue.ahead(call, key) / quota.ratePerMs : 0);
     const hopeless = !this.canEverPass(call, quota) || (!this.needsEnd && turnInMs > maxWaitMs);
