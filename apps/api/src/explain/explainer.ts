@@ -1,5 +1,5 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import { RULE_DEFAULTS } from '@spillway/contracts';
+import { RULE_DEFAULTS, trialIn } from '@spillway/contracts';
 import type { ExplainRequest, Explanation, ServiceRef } from '@spillway/contracts';
 import { explain, type FleetState } from '@spillway/engine';
 import { Keys } from '../counters/keys';
@@ -20,10 +20,10 @@ export class Explainer {
 
   async explain(ref: ServiceRef, request: ExplainRequest): Promise<Explanation> {
     const { policy, ...snapshot } = await this.snapshots.get(ref);
-    if (!policy) {
+    if (!policy && !trialIn(snapshot.live)) {
       throw new NotFoundException(`No policy is saved for ${ref.service} in ${ref.environment}.`);
     }
-    return explain({ ...snapshot, policy }, request, Date.now(), this.fleetOf(ref));
+    return explain({ ...snapshot, policy: policy ?? {} }, request, Date.now(), this.fleetOf(ref));
   }
 
   private fleetOf(ref: ServiceRef): FleetState {

@@ -110,7 +110,7 @@ it('says why a near rule does not apply, and leaves out the far ones', async () 
   const nearOf = async (attributes) => (await ask('POST /orders', attributes)).near;
   expect(await nearOf({ user: 'ada', tier: 'free' })).toEqual([
     { rule: 'free', why: 'Its "except" spares this request.' },
-    { rule: 'watch', why: "It needs tier to be trial, and it is free." },
+    { rule: 'watch', why: 'It needs tier to be trial, and it is free.' },
   ]);
   expect((await nearOf({}))[0]!.why).toBe('It needs tier to be free, and the request has no tier.');
 });
@@ -122,4 +122,18 @@ it('shows a credential only as its hash', async () => {
     key: expect.stringMatching(/^~hash:/),
   });
   expect(JSON.stringify(explanation)).not.toContain('sk-123');
+});
+
+it('gives the group of an outbound call, and no certain verdict on the breaker of a group', async () => {
+  const experiments = [
+    { name: 'x', share: '100%', match: { direction: 'outbound' }, rules: { pay: {} } },
+  ];
+  const request = { resource: 'payments', direction: 'outbound', attributes: { user: 'ada' } };
+  const { groups, decision } = await explain(
+    { policy: validatePolicy({ rules: policy.rules, experiments }) },
+    explainRequestSchema.parse(request),
+    NOW_MS,
+    { remaining: async () => 1, tripped: () => ({ tripped: 2, instances: 2 }) },
+  );
+  expect([groups, decision]).toEqual([{ x: 'treatment' }, { allowed: true, certain: false }]);
 });

@@ -86,7 +86,7 @@ export async function explain(
   const callTo = (path?: string): Call =>
     new Call(plan, resource, direction, { ...attributes, path }, options, true, engine);
   const request = callTo(attributes.path?.toString());
-  const groups = engine.groups(resource, attributes);
+  const groups = Object.fromEntries(engine.experiments.groupsOf(request));
   const now = { content, resolved, request, groups, nowMs };
 
   // As in the pipeline, a path with dot segments meets the rules of both of its meanings.

@@ -78,6 +78,8 @@ export function breakerFinding(gate: BreakerGate, call: Call, fleet: FleetState)
   if (hold) return { verdict: hold.state === 'open' ? 'refuses' : 'passes', why: hold.cause };
   const { tripped, instances } = fleet.tripped(gate.rule, call.resource);
   if (tripped === 0) return { verdict: 'passes', why: 'No instance reports it open.' };
-  const why = `It is open or half-open on ${tripped} of ${instances} instances.`;
-  return { verdict: tripped < instances ? 'unknown' : 'refuses', why };
+  // Instances report the breaker of the group that is worse off, and not which group that is.
+  const whose = gate.assigner ? ', for one group at least' : '';
+  const why = `It is open or half-open on ${tripped} of ${instances} instances${whose}.`;
+  return { verdict: tripped < instances || gate.assigner ? 'unknown' : 'refuses', why };
 }
