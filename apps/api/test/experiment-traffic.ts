@@ -1,16 +1,10 @@
-import {
-  bucketOf,
-  COHORT_ERRORS,
-  COHORT_REFUSED,
-  COHORT_REQUESTS,
-  COHORT_SLOTS,
-  COHORTS,
-  cohortSlotOf,
-  HISTOGRAM_BUCKETS,
-  packHistogram,
-} from '@spillway/contracts';
+import * as contracts from '@spillway/contracts';
 import { seeded } from '../../../libs/quota/src/conformance/seeded';
 import { Run, type ReadSecond } from '../src/experiments/statistics/run';
+
+// Under Vitest each use of an import calls a getter, and these are used for millions of requests.
+const { bucketOf, cohortSlotOf, packHistogram, HISTOGRAM_BUCKETS } = contracts;
+const { COHORT_ERRORS, COHORT_REFUSED, COHORT_REQUESTS, COHORT_SLOTS, COHORTS } = contracts;
 
 interface Call {
   second: number;
@@ -53,7 +47,8 @@ export function simulate(seed: number, scenario: Scenario): ReadSecond {
     const treatedBelow = typeof share === 'number' ? share : share(second);
     for (let i = 0; i < perS + heavyPerS; i++) {
       const heavy = i >= perS;
-      const user = heavy ? 0 : Math.floor(users * random() ** 1.5);
+      const dice = heavy ? 0 : random();
+      const user = Math.floor(users * dice * Math.sqrt(dice));
       const call = {
         second,
         user,
@@ -62,15 +57,15 @@ export function simulate(seed: number, scenario: Scenario): ReadSecond {
         luck: random(),
       };
       const group = groups[Number(call.treated)];
-      const count = (slot: number) => group.cohorts[cohorts[user] * COHORT_SLOTS + slot]++;
-      count(COHORT_REQUESTS);
+      const first = cohorts[user] * COHORT_SLOTS;
+      group.cohorts[first + COHORT_REQUESTS]++;
       if (random() < refusals(call)) {
-        count(COHORT_REFUSED);
+        group.cohorts[first + COHORT_REFUSED]++;
         continue;
       }
-      if (random() < errors(call)) count(COHORT_ERRORS);
+      if (random() < errors(call)) group.cohorts[first + COHORT_ERRORS]++;
       const bucket = bucketOf(ms(call) * (1 + spread * (2 * random() - 1)));
-      count(cohortSlotOf(bucket));
+      group.cohorts[first + cohortSlotOf(bucket)]++;
       group.latency[bucket]++;
     }
     const [control, treatment] = groups.map((group) => {

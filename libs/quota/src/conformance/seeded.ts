@@ -1,5 +1,11 @@
+const MODULUS = 2_147_483_647;
+
 /** A seeded source of numbers from 0 up to 1 (Park and Miller's minimal standard). */
 export function seeded(seed: number): () => number {
-  let state = (seed * 7_919) % 2_147_483_647 || 1;
-  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
+  const state = Float64Array.of((seed * 7_919) % MODULUS || 1);
+  // `%` is slow on numbers past 32 bits, and a captured number is boxed each time that it changes.
+  return () => {
+    const product = state[0]! * 48_271;
+    return (state[0] = product - Math.floor(product / MODULUS) * MODULUS) / MODULUS;
+  };
 }

@@ -10,8 +10,6 @@ import {
   COHORT_ERRORS,
   COHORT_FIRST_BAND,
   COHORT_REFUSED,
-  COHORT_REQUESTS,
-  COHORT_SLOTS,
   cohortSlotOf,
   COMPARISON_NEEDS,
   histogramCount,
@@ -19,7 +17,7 @@ import {
   type MeasureName,
 } from '@spillway/contracts';
 import { reach, shareInterval, sum, worth, type Interval } from './intervals';
-import type { Base, Side } from './tally';
+import { SLOTS_OF, type Base, type Side } from './tally';
 
 /** A cohort with this much of a group could move a quantile unseen, within one band. */
 const DOMINANT_SHARE = 0.15;
@@ -42,9 +40,8 @@ function basisOf(side: Side, base: Base, alpha: number): Basis {
 }
 
 function wholesOf(side: Side, base: Base): number[] {
-  return base === 'requests'
-    ? side.byCohort(COHORT_REQUESTS)
-    : side.byCohort(COHORT_FIRST_BAND, COHORT_SLOTS);
+  const [first, end] = SLOTS_OF[base];
+  return side.byCohort(first, end);
 }
 
 const occupied = (wholes: readonly number[]): number => wholes.filter((whole) => whole > 0).length;
@@ -79,10 +76,10 @@ function quantilesOf(side: Side, basis: Basis, quantiles: number[]): (Interval |
     const slot = cohortSlotOf(bucket);
     below += packed[i + 1]!;
     const share = Math.min(1, below / total);
-    const interval = z
+    const { value, low, high } = z
       ? shareInterval(share, Math.min(worthAt(slot), worthAt(slot + 1)), z)
       : unbounded(share);
-    steps.push({ bucket, ...interval });
+    steps.push({ bucket, value, low, high });
   }
   const isDominated = Math.max(...wholes) > DOMINANT_SHARE * sum(wholes);
   const endMs = (index: number, step: 1 | -1): number => {

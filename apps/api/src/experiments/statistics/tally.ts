@@ -34,13 +34,19 @@ export interface Pair<T> {
 
 export type StoredSide = Sample & Pick<Side, 'counts' | 'squares'>;
 
-export const isOfBase = (slot: number, base: Base): boolean =>
-  base === 'requests' ? slot === COHORT_REQUESTS : slot >= COHORT_FIRST_BAND;
+/** The first slot of each, and the one after its last. */
+export const SLOTS_OF = {
+  requests: [COHORT_REQUESTS, COHORT_REQUESTS + 1],
+  calls: [COHORT_FIRST_BAND, COHORT_SLOTS],
+} as const;
 
 export function countOf({ cohorts }: Sample, base: Base): number {
+  const [first, end] = SLOTS_OF[base];
+  const slots = COHORT_SLOTS;
   let count = 0;
   for (let i = 0; i < cohorts.length; i += 2) {
-    if (isOfBase(cohorts[i]! % COHORT_SLOTS, base)) count += cohorts[i + 1]!;
+    const slot = cohorts[i]! % slots;
+    if (slot >= first && slot < end) count += cohorts[i + 1]!;
   }
   return count;
 }
@@ -63,8 +69,8 @@ export class Side {
 
   add(sample: Sample, weight: number): void {
     for (const part of ['cohorts', 'latency'] as const) {
-      const packed = sample[part];
-      for (let i = 0; i < packed.length; i += 2) this[part][packed[i]!]! += weight * packed[i + 1]!;
+      const [packed, sums] = [sample[part], this[part]];
+      for (let i = 0; i < packed.length; i += 2) sums[packed[i]!]! += weight * packed[i + 1]!;
     }
     for (const base of ['requests', 'calls'] as const) {
       const count = countOf(sample, base);
@@ -76,7 +82,7 @@ export class Side {
   /** For each cohort, the sum of the slots from `first` up to but not including `end`. */
   byCohort(first: number, end = first + 1): number[] {
     const sums: number[] = [];
-    for (let start = 0; start < this.cohorts.length; start += COHORT_SLOTS) {
+    for (let start = 0, slots = COHORT_SLOTS; start < this.cohorts.length; start += slots) {
       let sum = 0;
       for (let slot = first; slot < end; slot++) sum += this.cohorts[start + slot]!;
       sums.push(sum);
