@@ -6,6 +6,7 @@ import { Link } from '@tanstack/react-router';
 import { Check, History } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import { useOlderPages } from '../history/older-pages';
+import { RevisionLink } from '../history/revision-link';
 import { Ago } from '../layout/ago';
 import { EmptyState } from '../layout/empty-state';
 import { Loaded } from '../layout/loaded';
@@ -69,20 +70,7 @@ function Entry({ event, place }: { event: TimelineEvent; place: Place }): ReactN
         {service && revision !== null && (
           <>
             {' · '}
-            <Anchor
-              inherit
-              underline="always"
-              renderRoot={(root) => (
-                <Link
-                  {...root}
-                  to="/env/$environment/services/$service/history"
-                  params={params}
-                  search={{ revision }}
-                />
-              )}
-            >
-              revision {revision}
-            </Anchor>
+            <RevisionLink of={params} revision={revision} />
           </>
         )}
       </Text>

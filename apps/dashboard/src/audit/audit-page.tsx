@@ -1,8 +1,8 @@
-import { Anchor, Button, Group, Paper, Select, Table, Text } from '@mantine/core';
+import { Button, Group, Paper, Select, Table, Text } from '@mantine/core';
 import { durationMs, type AuditEntry } from '@spillway/contracts';
-import { Link } from '@tanstack/react-router';
 import { RefreshCw, ScrollText } from 'lucide-react';
 import type { ReactElement } from 'react';
+import { RevisionLink } from '../history/revision-link';
 import { Ago } from '../layout/ago';
 import { EmptyState } from '../layout/empty-state';
 import { Loaded } from '../layout/loaded';
@@ -27,20 +27,10 @@ function Place({
 }): ReactElement | null {
   if (!environment || !service) return environment ? <>{environment}</> : null;
   return (
-    <Anchor
-      inherit
-      renderRoot={(root) => (
-        <Link
-          {...root}
-          to="/env/$environment/services/$service/history"
-          params={{ environment, service }}
-          search={{ revision: revision ?? undefined }}
-        />
-      )}
-    >
+    <RevisionLink of={{ environment, service }} revision={revision ?? undefined}>
       {environment} / {service}
       {revision !== null && ` #${revision}`}
-    </Anchor>
+    </RevisionLink>
   );
 }
 

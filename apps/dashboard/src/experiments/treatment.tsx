@@ -1,8 +1,9 @@
 import { Text } from '@mantine/core';
-import { EXPERIMENT_DEFAULTS, type Experiment, type Policy } from '@spillway/contracts';
+import { EXPERIMENT_DEFAULTS, isSlaRule, type Experiment, type Policy } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { Effects } from '../degradation/effects';
 import { alternatives } from '../rules/describe-rule';
+import { useShownPolicy } from '../sla/queries';
 
 export function describeAudience({ share, by, match, version, force }: Experiment): string {
   const when = alternatives(match);
@@ -21,13 +22,15 @@ export function describeAudience({ share, by, match, version, force }: Experimen
 /** Who gets an experiment's treatment, and what it is. */
 export function Treatment(props: { experiment: Experiment; policy: Policy }): ReactNode {
   const { name, rules, features } = props.experiment;
+  const generated = useShownPolicy().rules?.filter((rule) => isSlaRule(rule.name)) ?? [];
+  const policy = { ...props.policy, rules: [...(props.policy.rules ?? []), ...generated] };
   return (
     <>
       <Text size="sm" mb={4} style={{ overflowWrap: 'anywhere' }}>
         {describeAudience(props.experiment)}
       </Text>
       {(rules ?? features) ? (
-        <Effects preset={{ name, level: 1, rules, features }} policy={props.policy} />
+        <Effects preset={{ name, level: 1, rules, features }} policy={policy} />
       ) : (
         <Text size="sm" c="dimmed">
           It changes no rule or feature. The service’s code can ask which group a request is in.

@@ -1,8 +1,8 @@
-import { Anchor, Table, Text } from '@mantine/core';
+import { Table, Text } from '@mantine/core';
 import type { LoggedRefusal } from '@spillway/contracts';
-import { Link } from '@tanstack/react-router';
 import type { ReactElement } from 'react';
 import { formatDateTime } from '../format/time';
+import { RevisionLink } from '../history/revision-link';
 import { useService } from '../shell/scope';
 
 export function RefusalRow({ refusal }: { refusal: LoggedRefusal }): ReactElement {
@@ -28,21 +28,7 @@ export function RefusalRow({ refusal }: { refusal: LoggedRefusal }): ReactElemen
       <Table.Td miw={110}>
         {rule}
         <Text size="xs" c="dimmed">
-          {reason} ·{' '}
-          <Anchor
-            inherit
-            underline="always"
-            renderRoot={(root) => (
-              <Link
-                {...root}
-                to="/env/$environment/services/$service/history"
-                params={params}
-                search={{ revision }}
-              />
-            )}
-          >
-            revision {revision}
-          </Anchor>
+          {reason} · <RevisionLink of={params} revision={revision} />
         </Text>
       </Table.Td>
       <Table.Td visibleFrom="sm">{where}</Table.Td>
@@ -52,4 +38,3 @@ export function RefusalRow({ refusal }: { refusal: LoggedRefusal }): ReactElemen
     </Table.Tr>
   );
 }
-

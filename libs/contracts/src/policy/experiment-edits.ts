@@ -1,4 +1,5 @@
 // The server makes these edits, and the dashboard shows them first. A result still needs validating.
+import { isSlaRule } from '../sla/plan';
 import type { Experiment } from './experiment';
 import type { Policy } from './policy';
 import { patched, type RulePatches } from './rule-patch';
@@ -20,7 +21,7 @@ export function withExperiment(policy: Policy, name?: string, experiment?: Exper
 function withOverrides(sla: Sla, patches: RulePatches = {}): Sla {
   const before = sla.overrides?.rules;
   const changed = Object.entries(patches)
-    .filter(([name]) => name.startsWith('sla.'))
+    .filter(([name]) => isSlaRule(name))
     .map(([name, patch]) => [name, { ...before?.[name], ...patch }] as const);
   if (changed.length === 0) return sla;
   const rules = { ...before, ...Object.fromEntries(changed) };

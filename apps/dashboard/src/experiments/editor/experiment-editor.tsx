@@ -10,6 +10,7 @@ import { readDraft } from '../../rules/editor/check-text';
 import { EditFooter } from '../../rules/editor/edit-footer';
 import { useDraft } from '../../rules/editor/use-draft';
 import { YamlView } from '../../rules/editor/yaml-view';
+import { useShownPolicy } from '../../sla/queries';
 import { describeAudience } from '../treatment';
 import { checkExperiment, experimentText } from './check-experiment';
 import { ExperimentForm } from './experiment-form';
@@ -34,6 +35,7 @@ export function ExperimentEditor({ latest, name, onClose, onSaved }: Props): Rea
     () => checkExperiment(text, base.policy, name),
     [text, base, name],
   );
+  const shown = useShownPolicy();
   const original = findExperiment(base.policy, name);
 
   const review = (experiment: Experiment): ReactElement => {
@@ -96,7 +98,7 @@ export function ExperimentEditor({ latest, name, onClose, onSaved }: Props): Rea
         >
           {inForm ? (
             <ExperimentForm
-              policy={base.policy}
+              policy={shown}
               draft={fields}
               issues={formIssues}
               onChange={(next) => draft.setText(experimentText(next))}

@@ -1,4 +1,6 @@
-import { Button, Group, Paper, Progress, Stack, Text, TextInput } from '@mantine/core';
+import { Button, Group, NativeSelect, Paper, Progress, Stack, Text } from '@mantine/core';
+import { TextInput } from '@mantine/core';
+import { GROUPS, groupSchema } from '@spillway/contracts';
 import type { KeySelector, KeyStatus, LimitRule } from '@spillway/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { useState, type ReactElement } from 'react';
@@ -8,6 +10,7 @@ import { useAction } from '../../dialogs/use-action';
 import { formatSpan } from '../../format/time';
 import { Loaded } from '../../layout/loaded';
 import { Section } from '../../layout/section';
+import { useInForce } from '../../live/in-force';
 import { useCan } from '../../session/session';
 
 const REFRESH_MS = 2_000;
@@ -39,7 +42,7 @@ function Remainder({ rule, path, selector }: RemainderProps): ReactElement {
   const current = { ...query, data: query.error ? undefined : query.data };
   return (
     <Loaded query={current}>
-      {({ key, remaining, capacity, resetMs }) => (
+      {({ key, remaining, capacity, resetMs, group }) => (
         <Paper withBorder p="sm">
           <Group justify="space-between" wrap="nowrap" mb="xs">
             <div style={{ overflowWrap: 'anywhere' }}>
@@ -48,6 +51,7 @@ function Remainder({ rule, path, selector }: RemainderProps): ReactElement {
               </Text>
               <Text size="xs" c="dimmed">
                 {rule.by?.length ? `Key ${key}` : 'All callers together'}
+                {group && ` · in the ${group} group`}
                 {remaining < capacity &&
                   resetMs > 0 &&
                   ` · more in ${resetMs < 1_000 ? 'under a second' : formatSpan(resetMs)}`}
@@ -95,7 +99,10 @@ export function KeyLookup({ rule, path, pickedKey }: Props): ReactElement {
   const [asked, setAsked] = useState<KeySelector | undefined>(
     pickedKey === undefined ? undefined : { key: pickedKey },
   );
-  const selector = by.length === 0 ? {} : asked;
+  const experiment = useInForce().treatments.get(rule.name)?.experiment.name;
+  const [group, setGroup] = useState<KeySelector['group']>();
+  const named = by.length === 0 ? {} : asked;
+  const selector = named && { ...named, group: experiment ? group : undefined };
   // An override can give the key another limit, and these decide which one applies.
   const deciding = (rule.overrides ?? []).flatMap(({ match }) => Object.keys(match));
   const beyondKey = [...new Set(deciding)].filter((name) => by.length > 1 || name !== by[0]);
@@ -133,6 +140,17 @@ export function KeyLookup({ rule, path, pickedKey }: Props): ReactElement {
               </Button>
             </Group>
           </form>
+        )}
+        {experiment && (
+          <NativeSelect
+            label={`Group in ${experiment}`}
+            data={[
+              { value: '', label: by.length > 0 ? 'As the key is assigned' : 'None' },
+              ...GROUPS,
+            ]}
+            value={group ?? ''}
+            onChange={({ target }) => setGroup(groupSchema.safeParse(target.value).data)}
+          />
         )}
         {selector && <Remainder rule={rule} path={path} selector={selector} />}
         {asked?.key && beyondKey.length > 0 && (
