@@ -73,6 +73,8 @@ export class Engine {
   /** The service's instances, which divide the room in traces and in the refusal log. */
   instances = 1;
   recording = false;
+  /** Sees each report of `drain` before its caller does. */
+  onDrained: ((report: TrafficReport) => void) | undefined = undefined;
   readonly recorder: Recorder | undefined;
   readonly refusals = new RefusalLedger(this);
   private readonly refusalLog: boolean;
@@ -111,6 +113,10 @@ export class Engine {
   /** The path templates that the policy names. */
   get routes(): readonly Route[] {
     return this.gates.ruleSet.routes;
+  }
+
+  get sla(): Policy['sla'] {
+    return this.content.policy.sla;
   }
 
   /** The degradation level in force; 0 is normal. */
@@ -224,19 +230,26 @@ export class Engine {
 
   /** What happened since the last call. */
   drain(): TrafficReport {
+    const report = this.drainCounts();
+    const trace = this.recorder?.drain();
+    const refusals = this.refusals.drain();
+    if (trace) report.trace = trace;
+    if (refusals && this.refusalLog) report.refusals = refusals;
+    this.onDrained?.(report);
+    return report;
+  }
+
+  /** The same, but for the sample of traffic and the refusal log, which stay as they are. */
+  drainCounts(): TrafficReport {
     const { rules, breakers } = this.gates.drain();
     breakers.sort((a, b) => Number(a.state === 'closed') - Number(b.state === 'closed'));
     this.lastResource = undefined;
     const groups = this.experiments.drain();
-    const trace = this.recorder?.drain();
-    const refusals = this.refusals.drain();
     return {
       resources: this.plans.drain(),
       rules,
       breakers: breakers.slice(0, LIMITS.resources),
       ...(groups && { groups }),
-      ...(trace && { trace }),
-      ...(refusals && this.refusalLog && { refusals }),
     };
   }
 
