@@ -13,7 +13,13 @@ function Question({ name, onClose }: { name: string; onClose: () => void }): Rea
     onDone: onClose,
   });
   return (
-    <ActionDialog {...dialog} destructive title={name} action="Delete template" onClose={onClose}>
+    <ActionDialog
+      {...dialog}
+      destructive
+      title={`Delete ${name}?`}
+      action="Delete template"
+      onClose={onClose}
+    >
       <Text size="sm">
         Services can no longer pick it, in any environment. Old revisions that name it can still be
         restored.

@@ -19,17 +19,23 @@ interface Props {
 
 export function WebhookDialog({ webhook, onClose, onDone }: Props): ReactNode {
   const known = useEnvironments().map(({ name }) => name);
-  const [form, setForm] = useState(() => {
+  const [opened] = useState(() => {
     const { name = '', format = 'json', enabled = true } = webhook ?? {};
     const { kinds = [], environments = [], services = [] } = webhook ?? {};
     return { name, url: '', format, enabled, kinds, environments, services };
   });
+  const [form, setForm] = useState(opened);
   const set = (field: keyof typeof form) => (value: unknown) =>
     setForm({ ...form, [field]: value });
   const { dialog, errorAt } = useAction({
     run: () => {
       const schema = webhook ? changeWebhookSchema : createWebhookSchema;
-      const body = validateWith(schema, { ...form, url: form.url.trim() || undefined });
+      const typed = Object.entries({ ...form, url: form.url.trim() || undefined });
+      // An edit sends only what it changes, so that it undoes nobody else's.
+      const fields = typed.filter(
+        ([field, value]) => !webhook || value !== Reflect.get(opened, field),
+      );
+      const body = validateWith(schema, Object.fromEntries(fields));
       return webhook
         ? call<undefined>(`/webhooks/${webhook.id}`, { method: 'PATCH', body })
         : call<WebhookSecret | undefined>('/webhooks', { method: 'POST', body });

@@ -18,12 +18,14 @@ import { WebhookRow } from './webhook-row';
 
 const QUESTIONS = {
   secret: {
+    question: 'Replace the secret of',
     action: 'Replace secret',
     path: '/secret',
     method: 'POST',
-    text: 'The receiver cannot verify messages until it has the new one.',
+    text: 'The receiver cannot verify messages until it has the new one. Those that it refuses with 400 meanwhile are not retried: send them again from Deliveries.',
   },
   remove: {
+    question: 'Delete',
     action: 'Delete webhook',
     path: '',
     method: 'DELETE',
@@ -40,14 +42,20 @@ interface ConfirmProps extends Extract<Task, { webhook: Webhook }> {
 }
 
 function Confirm({ choice, webhook, onClose, onDone }: ConfirmProps): ReactNode {
-  const { action, path, method, text } = QUESTIONS[choice];
+  const { question, action, path, method, text } = QUESTIONS[choice];
   const { dialog } = useAction({
     run: () => call<WebhookSecret | undefined>(`/webhooks/${webhook.id}${path}`, { method }),
     refreshes: 'webhooks',
     onDone,
   });
   return (
-    <ActionDialog {...dialog} destructive title={webhook.name} action={action} onClose={onClose}>
+    <ActionDialog
+      {...dialog}
+      destructive
+      title={`${question} ${webhook.name}?`}
+      action={action}
+      onClose={onClose}
+    >
       <Text size="sm">{text}</Text>
     </ActionDialog>
   );
