@@ -59,3 +59,5 @@ export * from './wire/redis-names';
 export * from './wire/report';
 export * from './wire/snapshot';
 export * from './wire/trace';
+export * from './rest/service-map';
+export * from './wire/callers';

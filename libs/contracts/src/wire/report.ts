@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { HISTOGRAM_BUCKETS } from '../histogram';
 import { LIMITS } from '../limits';
 import { drillTallySchema } from './drill';
+import { callersReportSchema } from './callers';
 import { refusalReportSchema, traceSegmentSchema } from './trace';
 import { groupSchema } from '../policy/experiment';
 
@@ -93,6 +94,7 @@ export const trafficReportSchema = z.object({
   breakers: z.array(breakerReportSchema).max(2 * LIMITS.resources),
   trace: traceSegmentSchema.optional(),
   refusals: refusalReportSchema.optional(),
+  callers: callersReportSchema.optional(),
   drill: drillTallySchema.optional(),
   /** Two groups in two directions, of the experiments that run and of those that just ended. */
   groups: z
