@@ -3,3 +3,4 @@ export { refusalOf, setRateLimitHeaders, setRetryAfter } from './http/answers';
 export { queryOf } from './http/framework';
 export { DEFAULT_PROBES } from './http/http-options';
 export { RouteNames } from './http/route-names';
+export { verbOf } from './http/verb';

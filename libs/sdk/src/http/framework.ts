@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from 'node:http';
 import { holderOf } from './http-call';
 import { readField } from './read-field';
 import { onResponseEnd } from './response-end';
@@ -48,6 +48,11 @@ export function queryOf(target: string): URLSearchParams {
   return new URLSearchParams(/^[^#?]*(\?[^#]*)/.exec(target)?.[1]);
 }
 
+/** HTTP/2 sends the host as `:authority`. */
+export function headerOf(headers: IncomingHttpHeaders, name: string): IncomingHttpHeaders[string] {
+  return name === 'host' ? (headers[':authority'] ?? headers.host) : headers[name];
+}
+
 /** The parts that are alike in every framework that works on Node's own request and response. */
 export function onNode<Request, Response>(
   message: (request: Request) => IncomingMessage,
@@ -55,7 +60,7 @@ export function onNode<Request, Response>(
 ): Omit<RequestReader<Request>, 'path' | 'ip'> & Responder<Request, Response> {
   return {
     method: (request) => readField(message(request), 'method')!,
-    header: (request, name) => readField(message(request), 'headers')[name],
+    header: (request, name) => headerOf(readField(message(request), 'headers'), name),
     query: (request, name) => queryOf(message(request).url ?? '').get(name),
     holder: (request) => holderOf(message(request)),
     gone: (request, response) =>

@@ -7,6 +7,7 @@ import { callKeyOf, HttpCall } from './http-call';
 import { checkHttpOptions, DEFAULT_PROBES, type HttpOptions } from './http-options';
 import { KnownRoutes } from './known-routes';
 import { RouteNames, type RouteName } from './route-names';
+import { verbOf } from './verb';
 
 /** By shape, so that an instance from the CommonJS build suits an adapter from the ESM one. */
 export type Protector = Pick<Spillway, 'enter' | 'routes' | 'adapt'>;
@@ -106,7 +107,7 @@ export class HttpGate<Request, Response> {
   #begin(request: Request, response: Response): HttpCall<Request> {
     const { framework } = this;
     const method = framework.method(request);
-    const verb = method === 'HEAD' ? 'GET' : method;
+    const verb = verbOf(method);
     const pattern = framework.pattern?.(request);
     const known = pattern === undefined ? undefined : this.#known.resourceOf(verb, pattern);
     if (known === undefined) return this.#beginByPath(request, response, method, verb);

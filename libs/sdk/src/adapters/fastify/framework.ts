@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { onNode, type Framework } from '../../http/framework';
+import { headerOf, onNode, type Framework } from '../../http/framework';
 import { onResponseEnd } from '../../http/response-end';
 import { withoutExpressions } from '../../http/templates';
 
@@ -39,7 +39,7 @@ export const fastify: Framework<FastifyRequest, FastifyReply> = {
   headersSent: ({ raw }) => raw.headersSent,
   path: routedPath,
   ip: (request) => request.ip,
-  header: (request, name) => request.headers[name],
+  header: (request, name) => headerOf(request.headers, name),
   query: (request, name) => (request.query as Record<string, string | string[]>)[name],
   pattern: (request) => request.routeOptions.url,
   setHeader: (reply, name, value) => void reply.header(name, value),

@@ -169,3 +169,10 @@ describe('who is calling', () => {
     expect(() => fetchUnder([], { internal: ['*'] })).toThrow('must be like');
   });
 });
+
+it.each([[[]], [['127.0.0.1']]])('takes a Request as init, with internal %j', async (internal) => {
+  const { url, seen } = await startCallee();
+  const init = new Request('http://shop.test', { method: 'PUT', headers: { a: '1' }, body: 'x' });
+  await fetchUnder([], { internal })(`${url}/200`, init);
+  expect(seen).toMatchObject([{ method: 'PUT', headers: { a: '1' }, body: 'x' }]);
+});

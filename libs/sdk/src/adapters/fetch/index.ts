@@ -63,7 +63,9 @@ export function protect(spillway: Spillway, options: ProtectOptions = {}): Prote
   // Taken now, so that the result can replace the global one.
   const send = options.fetch ?? fetch;
 
-  return async function spillwayFetch(input, given) {
+  return async function spillwayFetch(input, given): Promise<Response> {
+    // A `Request` can serve as `init`, and spreading one would lose its method, headers and body.
+    if (given instanceof Request) return spillwayFetch(new Request(input, given), undefined);
     const { attributes, permit, ...init } = given ?? {};
     const request = input instanceof Request ? input : undefined;
     const url = new URL(request?.url ?? input.toString());

@@ -3,15 +3,14 @@ import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { onNode, type Framework } from '../../http/framework';
 
-/** What `@hono/node-server` adds. A request from `app.request()` has none. */
+/** What `@hono/node-server` adds. A WebSocket upgrade has only `incoming`, and `app.request()` none. */
 interface Bindings {
   incoming: IncomingMessage;
   outgoing: ServerResponse;
 }
 
-function bindingsOf({ env }: Context): Bindings | undefined {
-  const bindings = env?.server ?? env;
-  return bindings?.outgoing ? bindings : undefined;
+function bindingsOf({ env }: Context): Partial<Bindings> | undefined {
+  return env?.server ?? env;
 }
 
 /** One request's way through one middleware. */
@@ -21,7 +20,8 @@ export class Exchange {
   finish: (() => void) | undefined = undefined;
 
   constructor(readonly context: Context) {
-    this.node = bindingsOf(context);
+    const bindings = bindingsOf(context);
+    this.node = bindings?.outgoing ? (bindings as Bindings) : undefined;
   }
 }
 
@@ -60,8 +60,10 @@ function onAnswerOrAbort(exchange: Exchange, ended: () => void): void {
 export const hono: Framework<Context, Exchange> = {
   method: ({ req }) => req.method,
   path: ({ req }) => req.path,
-  ip: (context) => bindingsOf(context)?.incoming.socket.remoteAddress,
-  header: ({ req }, name) => req.header(name),
+  ip: (context) => bindingsOf(context)?.incoming?.socket.remoteAddress,
+  // Over HTTP/2 the host is only in the URL.
+  header: ({ req }, name) =>
+    req.header(name) ?? (name === 'host' ? new URL(req.url).host : undefined),
   query: ({ req }, name) => req.query(name),
   pattern: patternOf,
   holder: (context) => context,

@@ -32,3 +32,11 @@ it('works without a server: slots, aborts, failures and headers', async () => {
     502, 503, 200,
   ]);
 });
+
+it('knows the address of a WebSocket upgrade, which has no response of Node', async () => {
+  const deny = { name: 'no', kind: 'access', action: 'deny', match: { ip: '192.0.2.0/24' } };
+  const app = new Hono().use(protect(watchedSpillway([deny]).spillway)).get('/', (c) => c.text(''));
+  const statusFrom = async (remoteAddress) =>
+    (await app.request('/', {}, { incoming: { socket: { remoteAddress } } })).status;
+  expect([await statusFrom('192.0.2.4'), await statusFrom('198.51.100.4')]).toEqual([403, 200]);
+});

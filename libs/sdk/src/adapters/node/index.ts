@@ -26,12 +26,17 @@ const ownOptions = z.object({ routes: z.array(route).optional(), onError: hook }
 /** A path with no slash or two in front, a backslash, or a dot segment. */
 const AMBIGUOUS = /^(?:[^/]|\/\/|[^?#]*(?:\\|\/(?:\.|%2e){1,2}(?:[/?#]|$)))/i;
 
-/** `new URL`, a split at `?` and a file server each read such a target in another way. */
-function withOneReading(target: string): string {
-  if (target === '*' || !AMBIGUOUS.test(target)) return target;
+/**
+ * `new URL`, a split at `?` and a file server each read such a target in another way. A proxy or a
+ * signature check needs it as it was sent, and finds it where Express and Connect keep it.
+ */
+function giveOneReading(request: IncomingMessage & { originalUrl?: string }): void {
+  const target = request.url!;
+  if (target === '*' || !AMBIGUOUS.test(target)) return;
   const path = target.replace(/^[a-z][a-z\d+.-]*:\/\/[^/?#]*/i, '');
   const { pathname, search } = new URL(`http://localhost/${path}`);
-  return pathname.replace(/^\/+/, '/') + search;
+  request.originalUrl ??= target;
+  request.url = pathname.replace(/^\/+/, '/') + search;
 }
 
 function answerError(error: unknown, _request: IncomingMessage, response: ServerResponse): void {
@@ -50,7 +55,7 @@ export function protect(spillway: Protector, options: ProtectOptions = {}): Admi
     gate.names.learn(method, path);
   }
   return function spillwayProtect(request, response, next) {
-    request.url = withOneReading(request.url!);
+    giveOneReading(request);
     gate.handle(request, response, (error) => (error ? onError(error, request, response) : next()));
   };
 }

@@ -26,3 +26,13 @@ it('charges a request to the SLA once, though its handler checks a limit of its 
   expect(await spillway.check('login')).toMatchObject({ allowed: false, rule: 'login' });
   expect((await spillway.check('job', {}, { direction: 'inbound' })).rule).toBe('sla.rate');
 });
+
+it('gives an ambiguous target one reading, and keeps it as it was sent', async () => {
+  const admit = protect(openSpillway({ policy: {} }));
+  const server = createServer((request, response) =>
+    admit(request, response, () => response.end(`${request.url} ${request.originalUrl}`)),
+  );
+  const { call } = clientOf(await listen(server));
+  expect((await call('http://shop.test/a/../b?c')).body).toBe('/b?c http://shop.test/a/../b?c');
+  expect((await call('/A//b/?c=../')).body).toBe('/A//b/?c=../ undefined');
+});
