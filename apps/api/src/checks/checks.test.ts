@@ -1,11 +1,11 @@
 import { beforeAll, expect, test, vi } from 'vitest';
-import { inTurn, PATIENT } from '../../test/checks';
+import { inTurn } from '../../test/checks';
 import { useServer } from '../../test/databases';
 import { servicePath } from '../../test/server';
 import { Authenticator } from '../auth/authenticator';
 import { Snapshots } from '../snapshots/snapshots';
 
-const api = useServer('embedded', { intervalsMs: PATIENT });
+const api = useServer('embedded');
 const SHOP = servicePath('shop');
 
 const hourly = { kind: 'rate', per: '1h', scope: 'instance' };
@@ -95,6 +95,25 @@ test('neither an unknown service nor an unknown token costs a query for each req
   );
   expect(reload).not.toHaveBeenCalled();
   vi.restoreAllMocks();
+});
+
+test.each([
+  [{ role: 'sdk' }, 200],
+  [{ role: 'operator' }, 200],
+  [{ role: 'admin' }, 200],
+  [{ role: 'viewer' }, 403],
+  [{ role: 'sdk', service: 'other' }, 403],
+])('every way in answers a token for %j with %i', async (terms, status) => {
+  const as = (await api.createToken({ name: 'any', ...terms })).token;
+  const envoy = { domain: 'shop', descriptors: [{ entries: [{ key: 'a', value: 'b' }] }] };
+  const answers = [
+    await check({ resource: 'a' }, as),
+    await api.call('POST', `${SHOP}/features`, { token: as }),
+    await api.call('POST', '/json', { token: as, body: envoy }),
+    await forward('/', { 'x-spillway-token': as }),
+  ];
+  const forwarded = status === 200 ? 204 : status;
+  expect(answers.map((answer) => answer.status)).toEqual([status, status, status, forwarded]);
 });
 
 test('a revoked token is refused at once', async () => {

@@ -17,7 +17,7 @@ import { Changes } from '../services/changes';
 import { Settings } from '../settings/settings';
 import { Snapshots } from '../snapshots/snapshots';
 import { Decider, type Door } from './decider';
-import { endpointsOf, serviceBehind } from './endpoint-presence';
+import { endpointsOf, serviceBehind, spendersOf } from './endpoint-presence';
 
 const IDLE_MS = 15 * 60_000;
 /** How long a request waits for a change that this replica has just acknowledged. */
@@ -120,7 +120,7 @@ export class Deciders implements OnModuleInit, OnModuleDestroy, BeforeApplicatio
 
   /** In an outage, a decider shares each limit with the instances and with the other deciders. */
   private recount(ref: ServiceRef): void {
-    const count = this.presence.instanceCount(ref) + this.presence.instanceCount(endpointsOf(ref));
+    const count = spendersOf(this.presence, ref);
     for (const door of this.doors) {
       const decider = this.deciders.get(keyOf(door, ref));
       if (!decider) continue;

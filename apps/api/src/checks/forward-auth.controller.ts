@@ -7,6 +7,7 @@ import {
   refusalOf,
   setRateLimitHeaders,
   setRetryAfter,
+  verbOf,
 } from '@spillway/sdk/internal';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -46,7 +47,7 @@ export class ForwardAuthController {
     if (!decider) return void reply.status(204).send();
 
     const path = normalizePath(source.target);
-    const { resource } = decider.extra.nameOf(source.verb, path);
+    const { resource } = decider.extra.nameOf(verbOf(source.method), path);
     const options = { source, probe: PROBES.has(path), atOnce: true };
     const { decision } = await decider.engine.checkProxied(resource, undefined, options);
     setRateLimitHeaders(reply.raw, decision);

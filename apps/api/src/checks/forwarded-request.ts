@@ -1,10 +1,8 @@
-import { METHODS, type IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { BadRequestException } from '@nestjs/common';
 import type { AttributeSource, AttributeValue } from '@spillway/engine';
 import { queryOf } from '@spillway/sdk/internal';
 import { TOKEN_HEADER } from './lean-route';
-
-const KNOWN_METHODS = new Set(METHODS);
 
 function required(headers: IncomingHttpHeaders, name: string): string {
   const value = headers[name.toLowerCase()];
@@ -25,12 +23,6 @@ export class ForwardedRequest implements AttributeSource {
   ) {
     this.method = required(headers, 'X-Forwarded-Method').toUpperCase();
     this.target = required(headers, 'X-Forwarded-Uri');
-  }
-
-  /** The method in a resource's name. A client can make up any number of methods. */
-  get verb(): string {
-    if (this.method === 'HEAD') return 'GET';
-    return KNOWN_METHODS.has(this.method) ? this.method : 'OTHER';
   }
 
   attribute(name: string): AttributeValue {

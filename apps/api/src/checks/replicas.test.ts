@@ -3,6 +3,7 @@ import { startPostgres, startRedis } from '@spillway/testbed';
 import { expect, onTestFinished, test } from 'vitest';
 import { inTurn, PATIENT } from '../../test/checks';
 import { servicePath, startTestServer } from '../../test/server';
+import { Audiences } from '../gateway/audiences';
 import { Presence } from '../metrics/presence/presence';
 
 const SHOP = servicePath('shop');
@@ -24,6 +25,7 @@ test('replicas and instances spend from one counter, and share it in an outage',
     rule('all', 'cluster', 10),
     rule('each', 'instance', 5),
     rule('away', 'cluster', 12),
+    rule('heard', 'cluster', 1),
   ];
   await a.call('PUT', `${SHOP}/policy`, { body: { rules } });
   const { token } = await a.createToken({ name: 'shop', role: 'sdk' });
@@ -61,7 +63,11 @@ test('replicas and instances spend from one counter, and share it in an outage',
     .poll(async () => (await b.call('GET', `${SHOP}/metrics?resource=all`)).body.summary)
     .toMatchObject({ admitted: 10, refused: 8 });
 
+  // The instance hears the count before the answer to its next check, on the same socket.
+  a.get(Audiences).beat();
+  await sdk.check('heard');
   await redis.close();
   // One instance and two replicas: a third of 12 for each.
   expect(await admitted(8, ...both('away'))).toBe(8);
+  expect(await admitted(8, async () => (await sdk.check('away')).allowed)).toBe(4);
 });

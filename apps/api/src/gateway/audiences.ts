@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { serviceId, type Hello, type ServiceRef } from '@spillway/contracts';
+import { spendersOf } from '../checks/endpoint-presence';
 import { Presence } from '../metrics/presence/presence';
+import { RedisConnection } from '../redis/redis-connection';
 import { OutageLog } from '../replicas/outage-log';
 import { ServiceStore, TooManyServices } from '../services/service-store';
 import { UNREGISTERED } from '../snapshots/snapshot-of';
@@ -19,6 +21,7 @@ export class Audiences {
     private readonly snapshots: Snapshots,
     private readonly store: ServiceStore,
     private readonly presence: Presence,
+    private readonly redis: RedisConnection,
   ) {
     snapshots.onChange((service, next) => {
       if (next !== UNREGISTERED) this.audiences.get(serviceId(service))?.show(next);
@@ -47,7 +50,7 @@ export class Audiences {
     this.load(audience);
     audience.links.set(hello.bootId, link);
     this.presence.joined(service, hello);
-    link.send(audience.heartbeat(this.presence.instanceCount(service)));
+    link.send(audience.heartbeat(this.sharesOf(service)));
     audience.catchUp(link);
     return audience;
   }
@@ -64,12 +67,18 @@ export class Audiences {
   beat(): void {
     for (const audience of this.audiences.values()) {
       this.load(audience);
-      const heartbeat = audience.heartbeat(this.presence.instanceCount(audience.service));
+      const heartbeat = audience.heartbeat(this.sharesOf(audience.service));
       for (const link of audience.links.values()) {
         audience.catchUp(link);
         if (!link.isCongested) link.send(heartbeat);
       }
     }
+  }
+
+  /** Without Redis the store is this server, and its endpoints are gone whenever it is. */
+  private sharesOf(service: ServiceRef): number {
+    const { presence, redis } = this;
+    return redis.client ? spendersOf(presence, service) : presence.instanceCount(service);
   }
 
   private load(audience: Audience): void {

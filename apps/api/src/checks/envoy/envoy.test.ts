@@ -1,12 +1,13 @@
 import { importEnvoy } from '@spillway/importers';
 import { envoyClient } from '@spillway/testbed';
 import { status } from '@grpc/grpc-js';
-import { beforeAll, expect, test } from 'vitest';
-import { awayFromMidnight, descriptor, inTurn, PATIENT } from '../../../test/checks';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { awayFromMidnight, descriptor, inTurn } from '../../../test/checks';
 import { useServer } from '../../../test/databases';
 import { servicePath } from '../../../test/server';
+import { Counters } from '../../counters/counters';
 
-const api = useServer('embedded', { grpcPort: 0, intervalsMs: PATIENT });
+const api = useServer('embedded', { grpcPort: 0 });
 
 const daily = (count, more = '') =>
   `rate_limit: { unit: day, requests_per_unit: ${count}, ${more} }`;
@@ -170,6 +171,29 @@ test("a descriptor's hits_addend is read from the wire", async () => {
     return (await client.shouldRateLimit(Buffer.from(bytes), token)).statuses[0].limit_remaining;
   };
   expect([await left([8, 4]), await left([]), await left([])]).toEqual([6, 6, 6]);
+});
+
+test('is_negative_hits neither charges nor hands back', async () => {
+  const left = async (rest) => {
+    const descriptors = [descriptor('site=negative', { hits_addend: 4, ...rest })];
+    return (await json({ domain: 'shop', descriptors })).body.statuses[0].limitRemaining;
+  };
+  expect([await left({}), await left({ is_negative_hits: true }), await left({})]).toEqual([
+    6, 6, 2,
+  ]);
+});
+
+test('counters in the server miss no deadline, however slow the machine', async () => {
+  await inTurn(2, () => ask('user=stalled'));
+  const store = api.get(Counters).storeOf({ environment: 'prod', service: 'shop' });
+  const exchange = store.exchange.bind(store);
+  const stalled = vi.spyOn(store, 'exchange').mockImplementation((requests) => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30);
+    return exchange(requests);
+  });
+  onTestFinished(() => stalled.mockRestore());
+  expect(await inTurn(2, () => code('user=stalled'))).toEqual(['OK', 'OVER_LIMIT']);
+  expect(stalled).toHaveBeenCalled();
 });
 
 test('/json speaks proto3 JSON, on the same counters', async () => {
