@@ -22,10 +22,12 @@ export class Audience {
     }
   }
 
-  /** Sends the snapshot unless the instance has it, or has too much unread. */
+  /** Sends the snapshot unless the instance has it, may have a newer one, or has too much unread. */
   catchUp(link: Link, delta?: Buffer): void {
     const { snapshot } = this;
     if (!snapshot || link.sentHash === snapshot.hash || link.isCongested) return;
+    if (link.mayBeAheadOf(snapshot)) return;
+    link.holds = undefined;
     link.sentHash = snapshot.hash;
     link.send(delta ?? (this.whole ??= frame({ type: 'snapshot', snapshot })));
   }

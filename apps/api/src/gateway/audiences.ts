@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { serviceId, type Hello, type ServiceRef } from '@spillway/contracts';
+import { serviceId, type Hello, type Holds, type ServiceRef } from '@spillway/contracts';
 import { spendersOf } from '../checks/endpoint-presence';
 import { Presence } from '../metrics/presence/presence';
 import { RedisConnection } from '../redis/redis-connection';
@@ -15,7 +15,8 @@ import { CLOSE, type Link } from './link';
 export class Audiences {
   private readonly audiences = new Map<string, Audience>();
   private readonly registering = new WeakSet<Audience>();
-  private readonly log = new OutageLog(Audiences.name, 'Registering a service');
+  private readonly confirming = new WeakSet<Link>();
+  private readonly log = new OutageLog(Audiences.name, 'Reading or registering a service');
 
   constructor(
     private readonly snapshots: Snapshots,
@@ -51,8 +52,31 @@ export class Audiences {
     audience.links.set(hello.bootId, link);
     this.presence.joined(service, hello);
     link.send(audience.heartbeat(this.sharesOf(service)));
-    audience.catchUp(link);
+    this.resync(audience, link, hello.holds);
     return audience;
+  }
+
+  /**
+   * Sends a whole snapshot. One that may be older than the instance's goes only after Postgres has
+   * confirmed it: this replica may be lagging, or the database may have been restored. If the read
+   * fails, the instance keeps its rules, and asks again because the heartbeats' hash is not its own.
+   */
+  resync(audience: Audience, link: Link, holds: Holds | undefined): void {
+    link.sentHash = undefined;
+    link.holds = holds;
+    audience.catchUp(link);
+    if (!link.holds || this.confirming.has(link)) return;
+    this.confirming.add(link);
+    this.snapshots
+      .reload(audience.service)
+      .then(() => {
+        // A later claim needs a later read.
+        if (link.holds?.hash !== holds?.hash) return;
+        link.holds = undefined;
+        audience.catchUp(link);
+      })
+      .catch((error: unknown) => this.log.failed(error))
+      .finally(() => this.confirming.delete(link));
   }
 
   leave(service: ServiceRef, bootId: string, link: Link): void {

@@ -80,8 +80,7 @@ export class Conversation {
       case 'counters':
         return void this.exchange(message);
       case 'resync':
-        this.link.sentHash = undefined;
-        return audience.catchUp(this.link);
+        return this.to.audiences.resync(audience, this.link, message.holds);
       case 'hello':
         return this.link.close(CLOSE.badFrame, 'A connection has one hello');
     }

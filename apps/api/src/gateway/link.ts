@@ -1,4 +1,5 @@
-import { HEARTBEAT_INTERVAL_MS, SILENCE_LIMIT_MS, type ServerMessage } from '@spillway/contracts';
+import { HEARTBEAT_INTERVAL_MS, SILENCE_LIMIT_MS } from '@spillway/contracts';
+import type { Holds, ServerMessage, Snapshot } from '@spillway/contracts';
 import type { WebSocket } from 'ws';
 
 /** With more than this unread, an instance is sent no snapshots. It gets the latest when it drains. */
@@ -18,6 +19,8 @@ export function frame(message: ServerMessage): Buffer {
 export class Link {
   /** Of the last snapshot sent, whether or not the instance has applied it yet. */
   sentHash?: string;
+  /** What the instance said it holds, until Postgres has been read since. */
+  holds?: Holds;
   private silentMs = 0;
 
   constructor(private readonly socket: WebSocket) {}
@@ -28,6 +31,12 @@ export class Link {
 
   get isCongested(): boolean {
     return this.socket.bufferedAmount > CONGESTED_BYTES;
+  }
+
+  /** Live state changes the hash and not the revision, so an equal revision may be older too. */
+  mayBeAheadOf({ hash, revision }: Snapshot): boolean {
+    const { holds } = this;
+    return holds !== undefined && holds.hash !== hash && holds.revision >= revision;
   }
 
   send(bytes: Buffer): void {

@@ -17,6 +17,10 @@ const short = z.string().max(200);
 export const skippedRuleSchema = z.object({ rule: short, reason: z.string().max(500) });
 export type SkippedRule = z.infer<typeof skippedRuleSchema>;
 
+/** The snapshot that an instance already enforces, so that a replica which lags cannot turn it back. */
+const holdsSchema = z.object({ hash: short, revision: z.int().min(0) });
+export type Holds = z.infer<typeof holdsSchema>;
+
 export const helloSchema = z.object({
   type: z.literal('hello'),
   /** New for each `Spillway` object, and the instance's id. */
@@ -25,6 +29,7 @@ export const helloSchema = z.object({
   pid: z.int(),
   sdkVersion: short,
   labels: z.record(short, short).refine((labels) => Object.keys(labels).length <= 32),
+  holds: holdsSchema.optional(),
   /** True when the application has opted in to drills. */
   drills: z.boolean().optional(),
 });
@@ -44,7 +49,7 @@ export const instanceMessageSchema = z.discriminatedUnion('type', [
     error: z.string().max(500).optional(),
   }),
   /** Asks for a whole snapshot: a heartbeat's hash, or a delta's base, is not the one held. */
-  z.object({ type: z.literal('resync') }),
+  z.object({ type: z.literal('resync'), holds: holdsSchema.optional() }),
   /** Each second, also when idle. */
   z.object({ type: z.literal('report'), report: reportSchema }),
   z.object({

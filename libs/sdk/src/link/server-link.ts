@@ -94,6 +94,7 @@ export class ServerLink {
       pid: process.pid,
       sdkVersion: version,
       labels: this.settings.labels,
+      holds: this.upstream.rules.holds,
     });
     this.store.attach(this.#send);
   }
@@ -167,6 +168,6 @@ export class ServerLink {
 
   #resync(): void {
     this.#awaitingSnapshot = true;
-    this.#send({ type: 'resync' });
+    this.#send({ type: 'resync', holds: this.upstream.rules.holds });
   }
 }

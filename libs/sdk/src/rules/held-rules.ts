@@ -1,4 +1,10 @@
-import { LIMITS, type Policy, type SkippedRule, type SnapshotEnvelope } from '@spillway/contracts';
+import {
+  LIMITS,
+  type Holds,
+  type Policy,
+  type SkippedRule,
+  type SnapshotEnvelope,
+} from '@spillway/contracts';
 import type { Engine } from '@spillway/engine';
 import { messageOf, type Log } from '../logger';
 import { readRules } from './read-rules';
@@ -30,6 +36,7 @@ export class HeldRules {
   rejection: string | undefined;
   confirmedAtMs = 0;
   #policy: Policy | undefined;
+  #cachedHash: string | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -38,6 +45,13 @@ export class HeldRules {
 
   get hash(): string | undefined {
     return this.pushed?.hash;
+  }
+
+  /** Undefined unless the rules came from a control plane. */
+  get holds(): Holds | undefined {
+    const hash = this.hash ?? this.#cachedHash;
+    if (hash === undefined || this.source === 'none' || this.source === 'local') return undefined;
+    return { hash: hash.slice(0, 200), revision: this.revision };
   }
 
   setLocal(policy: Policy, revision: number): void {
@@ -49,6 +63,7 @@ export class HeldRules {
   /** Takes the cache's rules. Throws, with nothing changed, when they are malformed. */
   restore(snapshot: SnapshotEnvelope, confirmedAtMs: number): void {
     this.#apply(snapshot, 'cache', confirmedAtMs);
+    this.#cachedHash = snapshot.hash;
   }
 
   /** Whether `snapshot` was new and good, and so is now in force. Never throws. */
