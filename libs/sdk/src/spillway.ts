@@ -20,6 +20,7 @@ import { readSettings, type SpillwayOptions } from './options';
 import { NodeSensor } from './process-sensor';
 import { RefusalEvents } from './refusal-events';
 import { HeldRules, type RulesStatus } from './rules/held-rules';
+import { Taps } from './taps';
 
 export interface SpillwayStatus extends RulesStatus {
   /** This instance's id on the dashboard. */
@@ -76,6 +77,7 @@ export class Spillway {
       trace: reported && settings.record.traffic,
       refusalLog: reported && settings.record.refusals,
     });
+    Taps.install(this, this.#engine, reported);
     this.#refusalEvents = new RefusalEvents(this.#engine.refusals, this.#events, reported);
     this.#rules = new HeldRules(this.#engine, log);
     if (policy) this.#rules.setLocal(policy, 0);

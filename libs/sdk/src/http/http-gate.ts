@@ -1,6 +1,8 @@
 import { normalizePath, type Attributes, type Outcome, type Permit } from '@spillway/engine';
 import type { Spillway } from '../spillway';
+import { Taps } from '../taps';
 import { RateLimitHeaders, sendProblem, startRefusal } from './answers';
+import { CallerSample } from './caller-sample';
 import type { Framework } from './framework';
 import { asError, isThenable } from './hook-results';
 import { callKeyOf, HttpCall } from './http-call';
@@ -22,6 +24,7 @@ export class HttpGate<Request, Response> {
   readonly #probes: Set<string>;
   readonly #headers = new RateLimitHeaders();
   readonly #callKey: symbol;
+  readonly #callers: CallerSample;
 
   constructor(
     private readonly spillway: Protector,
@@ -36,6 +39,7 @@ export class HttpGate<Request, Response> {
     this.names = new RouteNames(spillway);
     this.#known = new KnownRoutes(this.names, this.#probes);
     this.#callKey = callKeyOf(spillway);
+    this.#callers = Taps.of(spillway)?.callers ?? new CallerSample();
     spillway.adapt();
   }
 
@@ -106,6 +110,7 @@ export class HttpGate<Request, Response> {
 
   #begin(request: Request, response: Response): HttpCall<Request> {
     const { framework } = this;
+    if (this.#callers.wanted > 0) this.#callers.look(framework, request);
     const method = framework.method(request);
     const verb = verbOf(method);
     const pattern = framework.pattern?.(request);

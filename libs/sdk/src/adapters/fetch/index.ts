@@ -1,14 +1,14 @@
 import { performance } from 'node:perf_hooks';
 import type { Attributes, GuardContext, Outcome, Permit } from '@spillway/engine';
 import { z } from 'zod';
+import { CALLER_HEADER } from '../../http/caller-sample';
 import { hook } from '../../http/http-options';
 import { readOptions } from '../../options';
 import type { Spillway } from '../../spillway';
 import { HOST_PATTERN, hostOf, hostTest, NamedHosts } from './hosts';
 import { fetchHopByHop } from './redirects';
 
-/** Names the calling service to an internal host. */
-export const CALLER_HEADER = 'spillway-caller';
+export { CALLER_HEADER };
 
 export interface ProtectOptions {
   /** Your own services' hosts, such as `*.svc.cluster.local`. Only they learn who is calling. */
