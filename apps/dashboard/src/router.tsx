@@ -47,6 +47,12 @@ const routeTree = root.addChildren([
     }),
     createRoute({
       ...inShell,
+      path: '/env/$environment/map',
+      validateSearch: texts('focus', 'filter'),
+      component: lazyRouteComponent(() => import('./map/map-page'), 'MapPage'),
+    }),
+    createRoute({
+      ...inShell,
       path: '/env/$environment/sla',
       validateSearch: texts('filter', 'template'),
       component: lazyRouteComponent(() => import('./sla/sla-page'), 'SlaPage'),

@@ -5,6 +5,7 @@ import {
   CalendarClock,
   KeyRound,
   LayoutGrid,
+  Network,
   ScrollText,
   Target,
   Users,
@@ -49,6 +50,11 @@ export function Navigation(): ReactNode {
           params: { environment },
           activeOptions: { exact: !inService, includeSearch: false },
         }}
+      />
+      <Item
+        label="Service map"
+        icon={Network}
+        link={{ to: '/env/$environment/map', params: { environment } }}
       />
       <Item
         label="Alerts"
