@@ -18,7 +18,7 @@ const PROGRAMS = [
   },
   { name: 'redis-server', usedBy: /\bstartRedis/, dnf: 'redis', brew: 'redis' },
   { name: 'chromium', usedBy: /'@playwright\/test'/, brew: 'google-chrome' },
-  ...['nginx', 'openssl', 'docker-compose', 'git'].map((name) => ({
+  ...['nginx', 'openssl', 'docker-compose', 'git', 'prometheus'].map((name) => ({
     name,
     usedBy: new RegExp(`findProgram\\('${name}'\\)`),
   })),

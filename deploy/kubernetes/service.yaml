@@ -2,6 +2,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: spillway
+  labels: { app.kubernetes.io/name: spillway }
 spec:
   selector: { app.kubernetes.io/name: spillway }
   ports:

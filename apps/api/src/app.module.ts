@@ -26,11 +26,13 @@ import { PolicyText } from './policies/policy-text';
 import { Revisions } from './policies/revisions';
 import { PreviewModule } from './preview/preview.module';
 import { ProbesController } from './probes/probes.controller';
+import { PrometheusModule } from './prometheus/prometheus.module';
 import { RedisModule } from './redis/redis.module';
 import { RefusalsModule } from './refusals/refusals.module';
 import { ReplicasModule } from './replicas/replicas.module';
 import { Schedules } from './schedules/schedules';
 import { SchedulesController } from './schedules/schedules.controller';
+import { ServiceMapModule } from './service-map/service-map.module';
 import { Links } from './sessions/links';
 import { PasswordThrottle } from './sessions/password-throttle';
 import { Sessions } from './sessions/sessions';
@@ -64,6 +66,8 @@ import { UsersController } from './users/users.controller';
     ExplainModule,
     PreviewModule,
     RefusalsModule,
+    PrometheusModule,
+    ServiceMapModule,
     GatewayModule,
     ChecksModule,
   ],

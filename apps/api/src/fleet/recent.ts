@@ -19,13 +19,16 @@ export class Recent {
   constructor(
     private readonly seconds: ServiceSeconds,
     nowMs: number,
+    private readonly windowMs = WINDOW_MS,
   ) {
     this.untilMs = settledUntilMs(nowMs);
     this.window = this.windowUntil(this.untilMs);
   }
 
-  rates(): Rates | null {
-    return this.window.length > 0 ? this.ratesOf(this.cell(TOTAL)) : null;
+  /** Of the service's inbound calls, or else of `series` together. */
+  rates(series: readonly string[] = [TOTAL]): Rates | null {
+    if (this.window.length === 0) return null;
+    return this.ratesOf(sumCells(series.map((name) => this.cell(name))));
   }
 
   resources(): ResourceStatus[] {
@@ -57,7 +60,7 @@ export class Recent {
 
   trend(): Fleet['services'][number]['trend'] {
     return Array.from({ length: TREND_STEPS }, (_, step) => {
-      const window = this.windowUntil(this.untilMs - (TREND_STEPS - 1 - step) * WINDOW_MS);
+      const window = this.windowUntil(this.untilMs - (TREND_STEPS - 1 - step) * this.windowMs);
       if (window.length === 0) return null;
       const sum = sumCells(window.map((second) => withoutLatency(second.get(TOTAL)!)));
       return [sum.admitted / window.length, sum.refused / window.length];
@@ -66,7 +69,7 @@ export class Recent {
 
   private windowUntil(untilMs: number): Second[] {
     const window: Second[] = [];
-    for (let atMs = untilMs - WINDOW_MS; atMs < untilMs; atMs += SECOND_MS) {
+    for (let atMs = untilMs - this.windowMs; atMs < untilMs; atMs += SECOND_MS) {
       const second = this.seconds.at(atMs);
       if (second) window.push(second);
     }

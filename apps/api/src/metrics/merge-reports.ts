@@ -5,7 +5,13 @@ import { emptyCell, GAUGES, sumCells, type Cell } from './series/cell';
 import { toText } from './series/cell-text';
 import type { Groups } from './series/groups';
 import type { Seconds } from './series/seconds';
-import { groupName, parseSeriesName, TOTAL, type SeriesKind } from './series/series-name';
+import {
+  callerName,
+  groupName,
+  parseSeriesName,
+  TOTAL,
+  type SeriesKind,
+} from './series/series-name';
 
 export interface Arrival extends Placement {
   service: string;
@@ -25,6 +31,7 @@ export function mergeReports(arrivals: readonly Arrival[], seconds: Seconds): Ba
     };
     for (const seen of report.resources) add(seen.direction, seen.resource, resourceCell(seen));
     for (const seen of report.rules) add('rule', seen.rule, ruleCell(seen));
+    for (const seen of report.callers ?? []) add('caller', callerName(seen), emptyCell());
     for (const seen of report.groups ?? []) {
       const name = groupName(seen.experiment, seen.group, seen.direction);
       add('group', name, resourceCell({ ...seen, inFlight: 0 }));

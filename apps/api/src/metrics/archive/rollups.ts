@@ -19,7 +19,7 @@ import { StoredTallies } from './stored-tallies';
 
 /** A row that holds, in hexadecimal, one bit for each second of its step that had a report. */
 const COVERAGE = 'coverage';
-const COHORTS_PREFIX = seriesName('cohorts', '');
+const NOT_KEPT = [seriesName('cohorts', ''), seriesName('caller', '')];
 
 /** A stretch of time in which instances reported, with the cells that a reader asked for. */
 export interface Span {
@@ -117,7 +117,7 @@ function byService(slices: readonly Slice[]): Map<string, Minute> {
     }));
     minute.secondsMs.push(secondMs);
     for (const [series, text] of cells) {
-      if (!series.startsWith(COHORTS_PREFIX)) minute.texts.add(series, text);
+      if (!NOT_KEPT.some((prefix) => series.startsWith(prefix))) minute.texts.add(series, text);
     }
   }
   return services;

@@ -9,7 +9,7 @@ import { SECOND_MS } from './time';
 const CELL_OVERHEAD_BYTES = 64;
 const SECOND_OVERHEAD_BYTES = 256;
 
-/** Twice a policy's rules, since old and new ones overlap after a change. */
+/** Twice a policy's rules, since old and new ones overlap after a change. Also bounds callers. */
 const MAX_RULES = 2 * LIMITS.rules;
 /** Likewise, for two groups in two directions. */
 const MAX_GROUPS = 8 * LIMITS.experiments;
@@ -34,6 +34,7 @@ export class ServiceSeconds {
     rule: new Map(),
     group: new Map(),
     cohorts: new Map(),
+    caller: new Map(),
   };
 
   get isEmpty(): boolean {
@@ -101,7 +102,9 @@ export class ServiceSeconds {
     if (kind === 'inbound' || kind === 'outbound') {
       return inbound.size + outbound.size < LIMITS.resources;
     }
-    return this.known[kind].size < (kind === 'rule' ? MAX_RULES : MAX_GROUPS);
+    return (
+      this.known[kind].size < (kind === 'group' || kind === 'cohorts' ? MAX_GROUPS : MAX_RULES)
+    );
   }
 
   /** One copy of a series' name serves all of its seconds. */

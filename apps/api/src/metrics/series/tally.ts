@@ -10,7 +10,10 @@ export function p99TargetMs(policy: Policy | null | undefined): number | undefin
 }
 
 /** Without a target, no call counts as timed. */
-export function tallyOf(cell: Cell, targetMs: number | undefined): Tally {
+export function tallyOf(
+  cell: Pick<Cell, 'admitted' | 'unavailable' | 'errors' | 'latency'>,
+  targetMs: number | undefined,
+): Tally {
   const { admitted, unavailable, errors, latency } = cell;
   const tally = { total: admitted + unavailable, bad: errors + unavailable, timed: 0, slow: 0 };
   if (targetMs === undefined) return tally;
