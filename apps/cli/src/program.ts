@@ -11,6 +11,7 @@ export function createProgram(): Command {
     .description('Rate limits and circuit breakers for a fleet of services.')
     .version(version)
     .showHelpAfterError('Add --help for usage.')
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .exitOverride();
   addServerCommands(program.commandsGroup('Run:'));
   addFileCommands(program.commandsGroup('Policies in files:'));
