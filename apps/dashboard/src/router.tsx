@@ -114,6 +114,12 @@ const routeTree = root.addChildren([
       }),
       createRoute({
         ...inService,
+        path: '/drills',
+        validateSearch: texts('drill', 'new'),
+        component: lazyRouteComponent(() => import('./drills/drills-page'), 'DrillsPage'),
+      }),
+      createRoute({
+        ...inService,
         path: '/explain',
         validateSearch: texts('attributes', 'cost', 'outbound', 'rule', 'from', 'to'),
         component: lazyRouteComponent(() => import('./explain/explain-page'), 'ExplainPage'),

@@ -10,6 +10,7 @@ import {
   SlidersHorizontal,
   Target,
   TrendingDown,
+  Zap,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { plural } from '../format/figures';
@@ -31,6 +32,7 @@ const TABS = [
     icon: FlaskConical,
     to: '/env/$environment/services/$service/experiments',
   },
+  { label: 'Drills', icon: Zap, to: '/env/$environment/services/$service/drills' },
   { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
   { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },
   { label: 'Explain', icon: SearchCheck, to: '/env/$environment/services/$service/explain' },
@@ -61,13 +63,13 @@ export function ServiceLayout(): ReactNode {
       actions={<ShadowButton service={params.service} />}
     >
       <Tabs value={tab}>
-        <Tabs.List style={{ flexWrap: 'nowrap', overflowX: 'auto' }}>
+        <Tabs.List>
           {TABS.map(({ label, icon: Icon, to }) => (
             <Tabs.Tab
               key={to}
               value={label.toLowerCase()}
               fw={550}
-              px={{ base: 5, xs: 'md' }}
+              px={{ base: 7, sm: 10, lg: 'sm' }}
               fz={{ base: 13, xs: 'sm' }}
               renderRoot={({ type, ...root }) => (
                 <Link
@@ -79,8 +81,8 @@ export function ServiceLayout(): ReactNode {
                 />
               )}
             >
-              <Group gap={8} wrap="nowrap">
-                <Icon size={15} className="mantine-visible-from-xs" />
+              <Group gap={6} wrap="nowrap">
+                <Icon size={15} className="mantine-visible-from-lg" />
                 {label}
               </Group>
             </Tabs.Tab>

@@ -31,7 +31,7 @@ function markOf({ atMs, action, revision, actor, summary }: AuditEntry): Mark {
     ? `rev ${revision}`
     : action
         .replace('.placed', '')
-        .replace(/^(trial|shadow)\.started/, '$1')
+        .replace(/^(trial|shadow|drill)\.started/, '$1')
         .replace('degradation.activated', 'degraded')
         .replace(/^\w+\./, '');
   return { atMs, label, detail: `${actor}: ${summary}` };

@@ -3,6 +3,7 @@ import { useDisclosure } from '@mantine/hooks';
 import { Outlet } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { DegradationBanner } from '../degradation/banner';
+import { DrillBanner } from '../drills/banner';
 import { BannerDock } from '../layout/banners';
 import { Loaded } from '../layout/loaded';
 import { SessionContext, useSessionQuery } from '../session/session';
@@ -83,6 +84,7 @@ function Frame(): ReactNode {
           <Outlet />
         </Box>
         <BannerDock>
+          <DrillBanner />
           <TrialBanner />
           <ShadowBanner />
           <DegradationBanner />
