@@ -3,7 +3,8 @@ import type { Attributes } from '@spillway/engine';
 import type { Decider } from './decider';
 
 /** A caller may write `header.X-Api-Key`, which rules know in lower case. */
-export function canonicalAttributes(attributes: Attributes | undefined): Attributes | undefined {
+export function canonicalAttributes(attributes?: Attributes | null): Attributes | undefined {
+  if (!attributes) return undefined;
   for (const name in attributes) {
     if (canonicalAttribute(name) === name) continue;
     const entries = Object.entries(attributes);

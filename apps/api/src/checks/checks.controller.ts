@@ -51,7 +51,7 @@ export class ChecksController {
     const ref = serviceOf(caller, request);
     const { resource, attributes, cost } = bodyOf(request, compiledCheckSchema);
     const decider = await this.deciders.find(ref, HTTP_DOOR);
-    const options = new UntilHangUp(cost, reply);
+    const options = new UntilHangUp(cost ?? undefined, reply);
     const decision = decider?.engine.check(resource, canonicalAttributes(attributes), options);
     reply.send((await decision) ?? NO_RULES);
   }

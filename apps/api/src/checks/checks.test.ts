@@ -70,6 +70,11 @@ test('a header attribute has no letter case', async () => {
   expect(await allowed({ 'header.X-Api-Key': 'b' })).toBe(true);
 });
 
+test('a null field is an absent one', async () => {
+  const { body } = await check({ resource: 'login', attributes: null, cost: null });
+  expect(body).toMatchObject({ allowed: true, remaining: body.limit - 1 });
+});
+
 test.each([
   [{}, 400, 'resource: is required'],
   [{ resource: 'a', cost: -1 }, 400, 'cost'],

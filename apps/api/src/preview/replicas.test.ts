@@ -18,7 +18,7 @@ beforeAll(async () => {
     traceWrite: 50,
     refusalWrite: 50,
     tracePrune: 50,
-    checkStoreDeadline: 20_000,
+    httpStoreDeadline: 20_000,
   };
   const options = { databaseUrl: postgres.url, redisUrl: redis.url, intervalsMs };
   replicas = [await startTestServer(options), await startTestServer(options)];

@@ -6,11 +6,11 @@ const attributesSchema = z.record(
   z.union([z.string(), z.number(), z.boolean(), z.null()], 'must be text, a number, true or false'),
 );
 
-/** POST …/check */
+/** POST …/check. Many languages write a field that was never set as null. */
 export const checkRequestSchema = z.strictObject({
   resource: z.string().min(1, 'must not be empty'),
-  attributes: attributesSchema.optional(),
-  cost: z.number().min(0).optional().describe('The units that rate rules charge. 1 unless given.'),
+  attributes: attributesSchema.nullish(),
+  cost: z.number().min(0).nullish().describe('The units that rate rules charge. 1 unless given.'),
 });
 export type CheckRequest = z.infer<typeof checkRequestSchema>;
 
@@ -26,7 +26,7 @@ export const checkAnswerSchema = z.object({
 });
 
 /** POST …/features */
-export const featuresRequestSchema = z.strictObject({ attributes: attributesSchema.optional() });
+export const featuresRequestSchema = z.strictObject({ attributes: attributesSchema.nullish() });
 
 export const featuresAnswerSchema = z.object({
   level: z.number().describe('The degradation level in force; 0 is normal.'),
