@@ -18,7 +18,9 @@ export type RefusalReason =
   | 'breaker'
   | 'degraded'
   | 'overload'
-  /** The caller's signal fired while the call was waiting in a queue. */
+  /** A drill failed the call. It was admitted, and is already settled as a failure. */
+  | 'injected'
+  /** The caller's signal fired while the call was waiting in a queue or a drill's delay. */
   | 'aborted';
 
 export interface Decision {

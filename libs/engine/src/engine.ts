@@ -21,6 +21,8 @@ import type {
   Revocable,
 } from './decision';
 import { Features } from './degradation/features';
+import { Drills } from './drills/drills';
+import type { Injector } from './drills/injector';
 import { Experiments } from './experiments/experiments';
 import { Run, runGuarded, type Guarded } from './guard/guard';
 import { resolveLayers, type Layers } from './layers';
@@ -79,6 +81,8 @@ export class Engine {
   readonly refusals = new RefusalLedger(this);
   private readonly refusalLog: boolean;
   readonly experiments: Experiments = new Experiments(this);
+  readonly drills: Drills = new Drills(this);
+  injector: Injector | undefined = undefined;
   private readonly gates = new Gates(this);
   private readonly plans: Plans;
   private content: EngineContent = { policy: {} };
@@ -132,6 +136,7 @@ export class Engine {
     const resolved = resolveLayers(content, nowMs);
     this.experiments.apply(resolved.policy, resolved.experiments);
     this.gates.apply(resolved);
+    this.drills.apply(resolved.drill);
     this.recorder?.follow(resolved.rules);
     if (content.revision !== undefined) this.refusals.setRevision(content.revision);
     this.policy = resolved.policy;
@@ -180,7 +185,8 @@ export class Engine {
     attributes?: Attributes,
     options?: EnterOptions,
   ): Permit | Promise<Permit> {
-    return this.begin(resource, 'inbound', attributes, options, true);
+    const call = this.begin(resource, 'inbound', attributes, options, true);
+    return this.injector === undefined ? call : this.injector.after(call);
   }
 
   guard<T, F = never>(
@@ -189,6 +195,7 @@ export class Engine {
     options?: GuardOptions<T, F>,
   ): Promise<T | F> {
     try {
+      if (this.injector !== undefined) work = this.injector.around(resource, work);
       if (options?.unnamed) return this.guardFully(resource, work, options);
       const plan = this.planFor(resource);
       const usual = options?.cost === undefined && options?.direction === undefined;
@@ -233,7 +240,9 @@ export class Engine {
     const report = this.drainCounts();
     const trace = this.recorder?.drain();
     const refusals = this.refusals.drain();
+    const drill = this.drills.drain();
     if (trace) report.trace = trace;
+    if (drill) report.drill = drill;
     if (refusals && this.refusalLog) report.refusals = refusals;
     this.onDrained?.(report);
     return report;
@@ -260,6 +269,7 @@ export class Engine {
     this.gates.close();
     this.shared = undefined;
     this.apply(this.content);
+    this.drills.apply(undefined);
     this.turningPoint.cancel();
   }
 

@@ -4,6 +4,7 @@ export { SlotCounter } from './concurrency/slot-counter';
 export type { Counter, SharedCounters, SharedCounterSpec } from './counter';
 export { Quota, Reading } from './counter';
 export * from './decision';
+export { InjectedError } from './drills/injected-error';
 export { Engine, type EngineContent, type EngineOptions } from './engine';
 export { countersFor, type NamedCounter, type RuleCounters } from './experiments/group-counters';
 export { explain } from './explain/explain';

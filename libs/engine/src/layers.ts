@@ -1,7 +1,7 @@
 import { patched, presetsUpTo, schedulesAt, statedRules, trialIn } from '@spillway/contracts';
 import { withEdit, withSchedules, withTrialOnTop } from '@spillway/contracts';
 import type { LiveState, Policy, Rule } from '@spillway/contracts';
-import type { ActiveHold, Resolved } from './resolved';
+import type { ActiveDrill, ActiveHold, Resolved } from './resolved';
 import { versionsOf } from './rule-versions';
 
 export type * from './resolved';
@@ -22,6 +22,13 @@ function holdsOf(newestFirst: readonly LiveState[]): ActiveHold[] {
       hold ? { ...hold, expiresAtMs, cause: `Held by ${owner}: ${reason}`.slice(0, 600) } : [],
     )
     .sort((a, b) => Number(a.resource === undefined) - Number(b.resource === undefined));
+}
+
+/** A drill without an end is none. */
+function drillOf(newestFirst: readonly LiveState[]): ActiveDrill | undefined {
+  return newestFirst.flatMap(({ id, patch: { drill }, sinceMs, expiresAtMs }) =>
+    drill && expiresAtMs ? { ...drill, id, sinceMs, expiresAtMs } : [],
+  )[0];
 }
 
 /** The one place where the layers meet. A later one wins, and expired live state is left out. */
@@ -57,6 +64,8 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
   );
   // 8. Operators' holds on breakers.
   const holds = holdsOf(active);
+  // 9. A drill, which changes no rule and acts on what they admit.
+  const drill = drillOf(active);
 
   return {
     rules,
@@ -69,6 +78,7 @@ export function resolveLayers({ policy: saved, live = [] }: Layers, serverNowMs:
     degradedUntilMs: degradation?.expiresAtMs,
     shadow,
     holds,
+    drill,
     untilMs: active.reduce((first, state) => Math.min(first, state.expiresAtMs ?? first), untilMs),
   };
 }

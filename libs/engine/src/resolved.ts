@@ -1,6 +1,7 @@
 import type {
   BreakerHold,
   Experiment,
+  Injection,
   Match,
   Policy,
   Preset,
@@ -11,6 +12,12 @@ import type {
 export interface ActiveHold extends BreakerHold {
   readonly cause: string;
   readonly expiresAtMs: number | undefined;
+}
+
+export interface ActiveDrill extends Injection {
+  readonly id: string;
+  readonly sinceMs: number;
+  readonly expiresAtMs: number;
 }
 
 /** The versions of a rule that presets change for some requests and not for others. */
@@ -53,6 +60,7 @@ export interface Resolved {
   readonly holds: readonly ActiveHold[];
   /** Whether the shadow switch is on. `rules` follow it already, and presets' refusals must too. */
   readonly shadow: boolean;
+  readonly drill: ActiveDrill | undefined;
   /** When this stops being true, on the server's clock. */
   readonly untilMs: number;
 }

@@ -8,6 +8,7 @@ export {
   type SkippedRule,
 } from '@spillway/contracts';
 export {
+  InjectedError,
   RefusedError,
   TimeoutError,
   type Attributes,

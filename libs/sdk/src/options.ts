@@ -61,6 +61,8 @@ export interface SpillwayOptions {
   storeDeadlineMs?: number;
   /** What the server is sent for previews and for the refusal log. Both are on unless set to false. */
   record?: { traffic?: boolean; refusals?: boolean };
+  /** Lets operators inject latency and errors into this instance's calls. Off unless true. */
+  drills?: boolean;
   timing?: Partial<Timing>;
 }
 
@@ -113,6 +115,7 @@ const optionsSchema = z
     record: z
       .strictObject({ traffic: z.boolean().default(true), refusals: z.boolean().default(true) })
       .prefault({}),
+    drills: z.boolean().default(false),
     timing: z
       .strictObject({
         readyMs: delay(2_000),

@@ -1,6 +1,6 @@
 import type { Rule } from '@spillway/contracts';
 
-/** The pipeline. This is the only place that states its order. */
+/** The pipeline, and the only place that states its order. A drill's faults come last: `Injector`. */
 const STAGES = [
   'experiment',
   'access',

@@ -12,6 +12,7 @@ const DETAILS = {
   breaker: 'The service is failing, and is being given time to recover.',
   degraded: 'The service is degraded, and is not taking this kind of request.',
   overload: 'The service is overloaded.',
+  injected: 'A drill failed this request.',
   aborted: 'The request was abandoned while it waited.',
 };
 

@@ -94,6 +94,7 @@ export class ServerLink {
       pid: process.pid,
       sdkVersion: version,
       labels: this.settings.labels,
+      drills: this.settings.drills,
       holds: this.upstream.rules.holds,
     });
     this.store.attach(this.#send);
@@ -108,6 +109,7 @@ export class ServerLink {
     this.store.detach();
     this.#reporter.detach();
     this.#time.forget();
+    this.upstream.engine.drills.unwatched();
     this.upstream.reachable(false);
   }
 
@@ -146,12 +148,20 @@ export class ServerLink {
         this.#time.heard(message.serverTimeMs);
         this.#reporter.heard(this.#send);
         this.upstream.counted(message.instances);
+        this.#watchDrill(message.hash === rules.hash, message.drillWatchedUntilMs);
         if (message.hash === null || rules.confirm(message.hash) || this.#awaitingSnapshot) {
           this.#awaitingSnapshot = false;
         } else {
           this.#resync();
         }
     }
+  }
+
+  /** The server vouches only for the drill in its own snapshot. */
+  #watchDrill(isCurrent: boolean, untilMs: number | undefined): void {
+    const { drills } = this.upstream.engine;
+    if (this.settings.drills && isCurrent) drills.watched(untilMs);
+    else drills.unwatched();
   }
 
   #take(snapshot: SnapshotEnvelope): void {
