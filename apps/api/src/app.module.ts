@@ -8,6 +8,7 @@ import { BusModule } from './bus/bus.module';
 import { ChecksModule } from './checks/checks.module';
 import { CountersModule } from './counters/counters.module';
 import { DegradationModule } from './degradation/degradation.module';
+import { DrillsModule } from './drills/drills.module';
 import { Experiments } from './experiments/experiments';
 import { ExperimentsController } from './experiments/experiments.controller';
 import { ExperimentsModule } from './experiments/experiments.module';
@@ -60,6 +61,7 @@ import { UsersController } from './users/users.controller';
     FleetModule,
     CountersModule,
     DegradationModule,
+    DrillsModule,
     ExperimentsModule,
     AlertsModule,
     SlaModule,

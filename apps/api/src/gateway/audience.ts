@@ -32,12 +32,13 @@ export class Audience {
     link.send(delta ?? (this.whole ??= frame({ type: 'snapshot', snapshot })));
   }
 
-  heartbeat(instances: number): Buffer {
+  heartbeat(instances: number, drillWatchedUntilMs: number | undefined): Buffer {
     return frame({
       type: 'heartbeat',
       hash: this.snapshot?.hash ?? null,
       serverTimeMs: Date.now(),
       instances: Math.max(1, instances),
+      drillWatchedUntilMs,
     });
   }
 }

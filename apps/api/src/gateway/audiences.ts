@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { serviceId, type Hello, type Holds, type ServiceRef } from '@spillway/contracts';
 import { spendersOf } from '../checks/endpoint-presence';
+import { Watches } from '../drills/watches';
 import { Presence } from '../metrics/presence/presence';
 import { RedisConnection } from '../redis/redis-connection';
 import { OutageLog } from '../replicas/outage-log';
@@ -22,6 +23,7 @@ export class Audiences {
     private readonly snapshots: Snapshots,
     private readonly store: ServiceStore,
     private readonly presence: Presence,
+    private readonly watches: Watches,
     private readonly redis: RedisConnection,
   ) {
     snapshots.onChange((service, next) => {
@@ -51,7 +53,7 @@ export class Audiences {
     this.load(audience);
     audience.links.set(hello.bootId, link);
     this.presence.joined(service, hello);
-    link.send(audience.heartbeat(this.sharesOf(service)));
+    link.send(this.heartbeat(audience));
     this.resync(audience, link, hello.holds);
     return audience;
   }
@@ -91,7 +93,7 @@ export class Audiences {
   beat(): void {
     for (const audience of this.audiences.values()) {
       this.load(audience);
-      const heartbeat = audience.heartbeat(this.sharesOf(audience.service));
+      const heartbeat = this.heartbeat(audience);
       for (const link of audience.links.values()) {
         audience.catchUp(link);
         if (!link.isCongested) link.send(heartbeat);
@@ -103,6 +105,11 @@ export class Audiences {
   private sharesOf(service: ServiceRef): number {
     const { presence, redis } = this;
     return redis.client ? spendersOf(presence, service) : presence.instanceCount(service);
+  }
+
+  private heartbeat(audience: Audience): Buffer {
+    const instances = this.sharesOf(audience.service);
+    return audience.heartbeat(instances, this.watches.watchedUntilMs(audience.service));
   }
 
   private load(audience: Audience): void {

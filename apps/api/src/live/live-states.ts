@@ -9,9 +9,10 @@ import { durationMs, fieldIssue, LIMITS, PolicyError, slaRuleOutlines } from '@s
 import type { CreateHold, LiveState, Policy, ServiceRef } from '@spillway/contracts';
 import { Database } from '../database/database';
 import { levelName, recoverByHand } from '../degradation/transitions';
+import { expireDrill, stopDrill } from '../drills/endings';
 import { OutageLog } from '../replicas/outage-log';
 import { Periodic } from '../replicas/periodic';
-import { ServiceStore } from '../services/service-store';
+import { ServiceStore, type Outcome } from '../services/service-store';
 import { Settings } from '../settings/settings';
 import { heldByEnvironment } from '../shadow/environment-shadow';
 import { toLiveState } from './live-rows';
@@ -78,6 +79,8 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
       const state = current.live.find((state) => state.id === id);
       if (!state) throw new NotFoundException('No such live state. It may have ended already.');
       if (state.patch.degradation) return recoverByHand(tx, current, actor);
+      if (state.patch.drill)
+        return { result: undefined, entries: await stopDrill(tx, state, actor) };
       if (state.patch.shadow?.scope === 'environment') throw heldByEnvironment(ref);
       await tx.liveState.delete({ where: { id } });
       const entry = {
@@ -102,11 +105,12 @@ export class LiveStates implements OnModuleInit, OnModuleDestroy {
         const where = { ...ref, ...expired };
         const states = (await tx.liveState.findMany({ where })).map(toLiveState);
         await tx.liveState.deleteMany({ where });
-        const entries = states.map((state) => ({
-          actor: 'Spillway',
-          action: `${state.kind}.expired`,
-          summary: `Expired: ${describe(state)}`,
-        }));
+        const entries: Outcome<void>['entries'] = [];
+        for (const state of states) {
+          const summary = `Expired: ${describe(state)}`;
+          if (state.patch.drill) entries.push(...(await expireDrill(tx, state)));
+          else entries.push({ actor: 'Spillway', action: `${state.kind}.expired`, summary });
+        }
         return { result: undefined, entries };
       });
     }

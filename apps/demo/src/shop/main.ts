@@ -19,6 +19,7 @@ const spillway = new Spillway({
   service: 'shop',
   labels: { instance: name },
   cacheDir,
+  drills: true,
 });
 await spillway.ready();
 const shop = await listen(createShop(spillway, settings));

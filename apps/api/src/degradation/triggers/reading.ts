@@ -46,7 +46,7 @@ function lastSeconds({ seconds, secondMs }: Evidence, count: number): Second[] {
   );
 }
 
-function cellsOf(evidence: Evidence, count: number, resource?: string): Cell[] {
+export function cellsOf(evidence: Evidence, count: number, resource?: string): Cell[] {
   const series = resource
     ? [seriesName('inbound', resource), seriesName('outbound', resource)]
     : [TOTAL];

@@ -65,6 +65,7 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
       name: hello.labels['instance'] || `${hello.hostname}:${hello.pid}`,
       labels: hello.labels,
       sdkVersion: hello.sdkVersion,
+      drills: hello.drills,
       connectedAtMs: Date.now(),
       lastReportAtMs: null,
       hash: null,
