@@ -106,6 +106,7 @@ test('a faulty call says why, and changes nothing', async () => {
   const stale = { headers: { 'if-match': '"1"' } };
   for (const [answer, status, words] of [
     [await call('POST', 'experiments/y/pause'), 404, 'no experiment "y"'],
+    [await call('POST', 'experiments/x/resume?try=10m'), 400, 'cannot go on trial'],
     [await call('POST', 'experiments/x/ramp', { share: 10 }), 400, 'ambiguous'],
     [await call('PUT', 'experiments/y', trial), 400, 'already changes it'],
     [await call('PUT', 'experiments/x', { ...trial, name: 'y' }), 400, 'the path says'],

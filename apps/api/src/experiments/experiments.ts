@@ -1,10 +1,15 @@
-import { ConflictException, Injectable, NotFoundException } from '@nestjs/common';
+import {
+  BadRequestException,
+  ConflictException,
+  Injectable,
+  NotFoundException,
+} from '@nestjs/common';
 import { findExperiment, promoted, validatePolicy, withExperiment } from '@spillway/contracts';
 import type { Experiment, LiveState, Policy, SaveResult, ServiceRef } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
 import { Policies, type Edit } from '../policies/policies';
 import { ServiceStore, type Outcome, type ServiceState } from '../services/service-store';
-import { resume, stop, stopOf } from './stops';
+import { resume, stop, stopOf, type Cause } from './stops';
 
 export function experimentIn(ref: ServiceRef, policy: Policy | null, name: string): Experiment {
   const experiment = findExperiment(policy, name);
@@ -47,12 +52,12 @@ export class Experiments {
     });
   }
 
-  pause({ ref, author: actor, reason }: Edit, name: string): Promise<void> {
-    return this.change(ref, name, (tx, now) => stop(tx, now, name, 'paused', { actor, reason }));
+  pause(edit: Edit, name: string): Promise<void> {
+    return this.change(edit, name, (tx, now, cause) => stop(tx, now, name, 'paused', cause));
   }
 
-  resume({ ref, author: actor, reason }: Edit, name: string): Promise<void> {
-    return this.change(ref, name, (tx, now) => resume(tx, now, name, { actor, reason }));
+  resume(edit: Edit, name: string): Promise<void> {
+    return this.change(edit, name, (tx, now, cause) => resume(tx, now, name, cause));
   }
 
   private rewrite(
@@ -66,13 +71,18 @@ export class Experiments {
   }
 
   private change(
-    ref: ServiceRef,
+    { ref, author: actor, reason, tryFor }: Edit,
     name: string,
-    work: (tx: Transaction, current: ServiceState) => Promise<Outcome<void>['entries']>,
+    work: (
+      tx: Transaction,
+      current: ServiceState,
+      cause: Cause,
+    ) => Promise<Outcome<void>['entries']>,
   ): Promise<void> {
+    if (tryFor) throw new BadRequestException('Pausing and resuming cannot go on trial.');
     return this.services.change(ref, async (tx, current) => {
       experimentIn(ref, current.policy, name);
-      return { result: undefined, entries: await work(tx, current) };
+      return { result: undefined, entries: await work(tx, current, { actor, reason }) };
     });
   }
 }

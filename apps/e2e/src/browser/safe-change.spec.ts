@@ -50,6 +50,11 @@ test('an edit goes on trial from its review, and a schedule then doubles it', as
   await button(page, 'Review change').click();
   await button(page, 'Try for 10 minutes').click();
   await expect(row(page, 'login')).toContainText(/Now, on trial: .* 7 times/);
+  await button(page, `Revert the change to ${service.name}`).click();
+  await page.getByRole('tab', { name: 'History' }).click();
+  await button(page, 'Review it again…').click();
+  await button(page, 'Try for 10 minutes').click();
+  await expect(region(page, 'Changes on trial')).toContainText('limit 5 → 7');
   expect(await service.rules()).toEqual([LOGIN]);
   await page.getByRole('link', { name: 'Schedules' }).click();
   await button(page, `Confirm the change to ${service.name}`).click();
