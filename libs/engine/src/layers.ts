@@ -4,6 +4,7 @@ import type { LiveState, Policy, Rule } from '@spillway/contracts';
 import type { ActiveDrill, ActiveHold, Resolved } from './resolved';
 import { versionsOf } from './rule-versions';
 
+export { divide } from './experiments/division';
 export type * from './resolved';
 
 /** Everything that the layers are made from. */

@@ -78,7 +78,7 @@ function Live({ name, policy }: Props): ReactNode {
               </Stack>
             </Section>
             <Grid>
-              <Grid.Col span={{ base: 12, lg: 8 }} display="grid">
+              <Grid.Col span={{ base: 12, xl: 8 }} display="grid">
                 <Section
                   flush
                   title="Comparison"
@@ -96,7 +96,7 @@ function Live({ name, policy }: Props): ReactNode {
                   <GroupsTable comparison={comparison} />
                 </Section>
               </Grid.Col>
-              <Grid.Col span={{ base: 12, lg: 4 }} display="grid">
+              <Grid.Col span={{ base: 12, xl: 4 }} display="grid">
                 <Section title="Latency distribution" description="The share of each group’s calls">
                   <DistributionChart bars={distribution} />
                 </Section>

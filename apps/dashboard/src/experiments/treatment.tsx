@@ -1,9 +1,16 @@
 import { Text } from '@mantine/core';
-import { EXPERIMENT_DEFAULTS, isSlaRule, type Experiment, type Policy } from '@spillway/contracts';
+import {
+  EXPERIMENT_DEFAULTS,
+  isSlaRule,
+  patchFor,
+  type Experiment,
+  type Policy,
+} from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { Effects } from '../degradation/effects';
 import { alternatives } from '../rules/describe-rule';
 import { useShownPolicy } from '../sla/queries';
+import { describeDivision } from './describe-division';
 
 export function describeAudience({ share, by, match, version, force }: Experiment): string {
   const when = alternatives(match);
@@ -36,6 +43,16 @@ export function Treatment(props: { experiment: Experiment; policy: Policy }): Re
           It changes no rule or feature. The service’s code can ask which group a request is in.
         </Text>
       )}
+      {policy.rules.map((rule) => {
+        const division = patchFor(rule, rules) && describeDivision(rule, props.experiment);
+        return (
+          division && (
+            <Text key={rule.name} size="sm" mt={4} style={{ overflowWrap: 'anywhere' }}>
+              While it runs, {rule.name} is divided: {division}.
+            </Text>
+          )
+        );
+      })}
     </>
   );
 }

@@ -1,5 +1,5 @@
 import type { Policy, Rule } from '@spillway/contracts';
-import { resolveLayers, type Resolved } from '@spillway/engine/layers';
+import { divide, resolveLayers, type Resolved } from '@spillway/engine/layers';
 import { useRunnablePolicy } from '../sla/queries';
 import { serverNowMs } from './clock';
 import { useServiceStatus } from './watch';
@@ -20,5 +20,11 @@ export function useInForce(): Resolved {
 
 /** A rule of the current service as it holds now, for a request that no preset spares. */
 export function useRuleNow(rule: Rule): Rule {
-  return useInForce().rules.find(({ name }) => name === rule.name) ?? rule;
+  const { rules, treatments } = useInForce();
+  const control = rules.find(({ name }) => name === rule.name) ?? rule;
+  const treated = treatments.get(rule.name);
+  if (!treated || ('by' in control && control.by?.length)) return control;
+  // An experiment that raises a total raises it for all requests together.
+  const [whole] = divide({ control, treatment: treated.rule }, treated.experiment).whole;
+  return whole.mode === 'off' ? control : whole;
 }

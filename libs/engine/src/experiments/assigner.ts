@@ -1,6 +1,4 @@
 import {
-  canonicalAttribute,
-  EXPERIMENT_DEFAULTS,
   GROUPS,
   shareRatio,
   type Direction,
@@ -9,9 +7,9 @@ import {
 } from '@spillway/contracts';
 import type { Attributes, Decision } from '../decision';
 import { compileMatch, compileMatches, type Matcher } from '../match/compile-match';
-import { detach } from '../match/detach';
 import { DERIVED_ATTRIBUTES, Request, type Surroundings } from '../match/request';
 import type { InboundColours } from './baggage';
+import { assignedBy } from './division';
 import { GroupStats } from './group-stats';
 import { hashText } from './hash';
 import { CONTROL, OUTSIDE, placeOn, PLACES, SIDE_OF, sideOf, TREATMENT } from './place';
@@ -19,10 +17,6 @@ import type { Place, Side } from './place';
 
 /** The leading 24 bits of a hash are its point; the last ones are its cohort. */
 const POINTS = 2 ** 24;
-
-export function assignedBy(experiment: Experiment): string[] {
-  return (experiment.by ?? EXPERIMENT_DEFAULTS.by).map((name) => detach(canonicalAttribute(name)));
-}
 
 /**
  * One running experiment. A request's point is a hash of the experiment's name and its `by` values,

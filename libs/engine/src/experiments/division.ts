@@ -1,5 +1,6 @@
 import {
   canonicalAttribute,
+  EXPERIMENT_DEFAULTS,
   RULE_DEFAULTS,
   ruleIdentity,
   shareRatio,
@@ -8,8 +9,8 @@ import {
   type LimitRule,
   type Rule,
 } from '@spillway/contracts';
+import { detach } from '../match/detach';
 import { EPSILON } from '../rate/meter';
-import { assignedBy } from './assigner';
 import type { SideName } from './place';
 
 type FixedLimit = LimitRule & { limit: number };
@@ -22,6 +23,10 @@ export interface Division {
   readonly whole: readonly [Rule, Rule, Rule];
   /** For each side that also has state of its own. */
   readonly own: Partial<Record<SideName, Rule>>;
+}
+
+export function assignedBy(experiment: Experiment): string[] {
+  return (experiment.by ?? EXPERIMENT_DEFAULTS.by).map((name) => detach(canonicalAttribute(name)));
 }
 
 export function switchedOff<R extends Rule>(rule: R): R {

@@ -126,6 +126,14 @@ describe('preview', () => {
     expect(await preview(typo, recorded)).toMatchObject({ outcome: 'no-match' });
   });
 
+  it('suggests no higher a limit for the sake of a key that has an override', async () => {
+    const requests = calm.map((each, index) => (index % 2 ? each : { ...each, user: 'whale' }));
+    const overrides = [{ match: { user: 'whale' }, limit: 500 }];
+    const rule = ruleOf({ limit: 1, by: ['user'], overrides });
+    const { suggestion } = await preview(rule, (await send(requests, [])).recorded);
+    expect(suggestion.limit).toBeLessThan(25);
+  });
+
   it('says when the recording cannot answer', async () => {
     const doubtOf = async (fields, { recorded }) => (await preview(ruleOf(fields), recorded)).doubt;
     const recording = await send(calm, []);

@@ -50,7 +50,7 @@ export class Outcome implements Tally {
   refused = 0;
   /** Requests whose decisions were too coarse to trust. */
   coarse = 0;
-  /** The most units that one counter was asked for within the rule's window. */
+  /** The most units that one counter was asked for within the rule's window, overrides aside. */
   peak = 0;
   readonly steps = new Map<number, Tally>();
   readonly keys = new Map<string, Tally>();
@@ -148,7 +148,8 @@ export async function replay(stage: Stage, hits: Hit[], manner: Manner = {}): Pr
     const room = rule.algorithm === 'leaky-bucket' ? 0 : quota.capacity * FINE_SHARE;
     if (count > 1 && cost > room && quota.limit > 0) outcome.coarse += count;
     if (!demands.has(counter)) demands.set(counter, new Demand());
-    outcome.peak = Math.max(outcome.peak, demands.get(counter)!.add(atMs, cost, perMs));
+    const demand = demands.get(counter)!.add(atMs, cost, perMs);
+    if (!hit.overridden) outcome.peak = Math.max(outcome.peak, demand);
     const decided = (call: Revocable): void => {
       outcome.add(key, step, count, !call.decision.allowed);
       if (elsewhere === 'later' && !manner.alone) call.revoke(REFUSED_LATER);

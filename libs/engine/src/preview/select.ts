@@ -20,6 +20,7 @@ export interface Hit {
   /** The key, on one instance if that is the rule's scope. */
   readonly counter: string;
   readonly quota: Quota;
+  readonly overridden: boolean;
   readonly cost: number;
   readonly priority: string | undefined;
   readonly elsewhere: Elsewhere;
@@ -101,13 +102,15 @@ export async function select(
       if (!applies) continue;
 
       const atMs = segment.fromMs + offsetMs;
+      const quota = quotas.quotaOf(request);
       const hit: Hit = {
         atMs,
         instance,
         stream: `${instance} ${resource}`,
         key,
         counter: rule.scope === 'cluster' ? `=${key}` : `${instance}=${key}`,
-        quota: quotas.quotaOf(request),
+        quota,
+        overridden: quota !== quotas.base,
         cost,
         priority: request.get('priority'),
         elsewhere: refusedBy === null ? undefined : placeOf(refusedBy),
