@@ -60,13 +60,13 @@ describe('validate', () => {
       'staging/a.yaml': '{',
     });
     const { code, out, err } = await spillway(`validate ${folder}`);
-    expect([code, err]).toEqual([1, 'error: 3 files of 4 not valid\n']);
+    expect([code, err]).toEqual([1, expect.stringContaining('error: 3 files of 4 not valid')]);
     expect(out).toContain('a.yaml: valid, 1 rule');
-    expect(out).toContain(
+    expect(err).toContain(
       'b.YML: line 6: rules[0].limti: unknown field "limti"; did you mean "limit"?',
     );
-    expect(out).toContain('c.yaml: the file is not UTF-8');
-    expect(out).toContain('d.yaml: the file is past the limit of 2 MB');
+    expect(err).toContain('c.yaml: the file is not UTF-8');
+    expect(err).toContain('d.yaml: the file is past the limit of 2 MB');
   });
 
   test('asks for a scope, unless the file is for a standalone SDK', async () => {

@@ -1,6 +1,6 @@
 import { checkTemplate, policyJsonSchema, validatePolicy, type Policy } from '@spillway/contracts';
 import { formatFinding } from '@spillway/importers';
-import { counted, print, printJson } from '../output';
+import { counted, print, printJson, tell } from '../output';
 import { forServer, readPolicyFiles } from './read';
 
 export interface ValidateOptions {
@@ -21,7 +21,7 @@ export async function validate(paths: string[], options: ValidateOptions): Promi
   } else {
     for (const { file, policy, issues } of files) {
       if (policy) print(`${file}: valid, ${counted(policy.rules?.length ?? 0, 'rule')}`);
-      print(...issues.map((issue) => formatFinding({ ...issue, file })));
+      tell(...issues.map((issue) => formatFinding({ ...issue, file })));
     }
   }
   if (invalid > 0) throw new Error(`${counted(invalid, 'file')} of ${files.length} not valid`);

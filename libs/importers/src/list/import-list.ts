@@ -45,6 +45,7 @@ function translate(item: z.infer<typeof itemSchema>, entry: Entry, enabled: bool
   const methods = listOf(item.method ?? undefined);
   const anyMethod = methods.some((one) => ['*', 'ANY', 'ALL'].includes(one));
   noteUnknown(entry, item, Object.keys(itemSchema.shape));
+  if (item.method === null) entry.note('method', 'is empty, so the rule holds for every method');
   if (burst === 0)
     entry.note('burst', 'is left out: a bucket holds at least 1, and this one its limit');
   entry.add(

@@ -63,6 +63,7 @@ test.each([
     { ...qps, match: { method: 'GET', path: '/a/:id' } },
     ['[0].resource'],
   ],
+  [{ count: 20, limitApp: 'DEFAULT' }, qps, []],
   [{ count: 20, colour: 'red' }, qps, ['[0].colour']],
   [{ count: 20, resource: 'a[0-9]+', regex: true }, undefined, ['[0]']],
   [{ count: 20, strategy: 1, refResource: 'b' }, undefined, ['[0]']],
@@ -110,12 +111,12 @@ test.each([
       action: 'allow',
       only: { origin: ['x', 'y'] },
     },
-    [],
+    ['[0].limitApp'],
   ],
   [
     { limitApp: 'x', strategy: 1 },
     { kind: 'access', match: { ...match, origin: 'x' }, action: 'deny' },
-    [],
+    ['[0].limitApp'],
   ],
 ])('%j', (source, rule, noted) => {
   expect(read(source)).toEqual({ rules: rule ? [rule] : [], noted });

@@ -1,7 +1,7 @@
 import { formatDuration, LIMITS } from '@spillway/contracts';
 import { wholeRate, type Entry } from '../translation';
 import type { Source } from './schemas';
-import { noteIdleOrigin, originsOf, targetOf } from './target';
+import { noteIdleOrigin, originsOf, PASS_ORIGIN, targetOf } from './target';
 
 type Limit = Source<'flow'> | Source<'parameter'>;
 
@@ -83,6 +83,7 @@ export function translateFlow(rule: Source<'flow'>, entry: Entry, named: string[
   const target = targetOf(rule, entry);
   if (!target) return;
   const others = rule.limitApp === 'other';
+  if (others) entry.note('limitApp', PASS_ORIGIN);
   const origin = others ? '*' : namesOrigin(rule) ? originsOf([rule.limitApp], entry) : undefined;
   const by = others ? [...target.by, 'origin'] : target.by;
   entry.add(origin ? `${rule.resource}-from-${rule.limitApp}` : rule.resource, {

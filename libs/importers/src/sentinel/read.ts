@@ -25,7 +25,7 @@ function kindOf(fields: Fields, fileName: string): Item['kind'] {
   if (named(/degrade/i) && !has('strategy', 'controlBehavior')) return 'degrade';
   if (has('count', 'grade', 'controlBehavior') || !has('limitApp')) return 'flow';
   // An allow list of "default" would shut everyone out; far more likely, a count is missing.
-  const isFlowOrigin = fields.limitApp === 'default' || fields.limitApp === 'other';
+  const isFlowOrigin = /^\s*(default|other)\s*$/i.test(String(fields.limitApp));
   return (isFlowOrigin || named(/flow/i)) && !named(/authority/i) ? 'flow' : 'authority';
 }
 

@@ -13,10 +13,12 @@ export const BOOKKEEPING = [
   'cut',
 ];
 
+const NUMBER = 'must be a number';
+
 const number = (schema: z.ZodNumber): z.ZodType<number> => z.preprocess(numberOf, schema);
-const amount = number(z.number().min(0));
-const whole = (least: number): z.ZodType<number> => number(z.number().int().min(least));
-const ratio = number(z.number().min(0).max(1));
+const amount = number(z.number(NUMBER).min(0));
+const whole = (least: number): z.ZodType<number> => number(z.number(NUMBER).int().min(least));
+const ratio = number(z.number(NUMBER).min(0).max(1));
 
 /** A number that stands for one of `meanings`, by its place. */
 function code<const Meaning extends string>(...meanings: Meaning[]): z.ZodType<Meaning> {
@@ -28,7 +30,11 @@ function code<const Meaning extends string>(...meanings: Meaning[]): z.ZodType<M
 const everyRule = {
   resource: z.string().regex(/\S/, 'must not be empty'),
   regex: z.boolean().default(false),
-  limitApp: z.string().trim().default('default'),
+  limitApp: z
+    .string()
+    .trim()
+    .overwrite((app) => app.replace(/^(default|other)$/i, (word) => word.toLowerCase()))
+    .default('default'),
 };
 
 const everyLimit = {
@@ -56,7 +62,7 @@ const flow = z.looseObject({
 
 const parameter = z.looseObject({
   ...everyLimit,
-  paramIdx: number(z.number().int()),
+  paramIdx: number(z.number(NUMBER).int()),
   burstCount: whole(0).default(0),
   durationInSec: whole(1).default(1),
   maxQueueingTimeMs: whole(0).default(0),
@@ -81,11 +87,11 @@ const degrade = z
   });
 
 /** Negative means unset. */
-const threshold = number(z.number()).default(-1);
+const threshold = number(z.number(NUMBER)).default(-1);
 
 export const THRESHOLDS = {
   highestSystemLoad: threshold,
-  highestCpuUsage: number(z.number().max(1, 'must be a ratio, from 0 to 1')).default(-1),
+  highestCpuUsage: number(z.number(NUMBER).max(1, 'must be a ratio, from 0 to 1')).default(-1),
   qps: threshold,
   avgRt: threshold,
   maxThread: threshold,

@@ -7,6 +7,9 @@ export interface Target {
   by: string[];
 }
 
+export const PASS_ORIGIN =
+  'pass the caller as the attribute "origin"; without it the rule does not apply';
+
 const WEB_RESOURCE = /^(?:(GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS):)?(\/[^?#]*)$/i;
 const LITERAL = /^(?:[^\\.*+?^$|()[\]{}]|\\[^\w*])*$/;
 
@@ -40,6 +43,7 @@ export function targetOf(
 }
 
 export function originsOf(list: string[], entry: Entry): string | string[] {
+  entry.note('limitApp', PASS_ORIGIN);
   if (list.some((origin) => origin.includes('*')))
     entry.note('limitApp', '"*" now matches any text');
   return list.length === 1 ? list[0]! : list;
