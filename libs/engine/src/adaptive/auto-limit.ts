@@ -5,12 +5,11 @@ import type { Outcome } from '../decision';
 import type { Call } from '../pipeline/call';
 import { moves, type Adaptation } from './adaptation';
 import { CapacityFinder } from './capacity-finder';
-import { priorityOf } from './priority';
+import { CRITICAL, LOW, priorityOf, type Priority } from './priority';
 
 const LOW_PART = 0.75;
-/** Critical calls may pass the limit by this part of it, or by this many if that is more. */
-const CRITICAL_PART = 0.5;
-const CRITICAL_SLOTS = 4;
+/** Critical calls may pass the limit by half of it, or by this many if that is more. */
+const CRITICAL_SLOTS = 12;
 /** The part of the ceiling that is kept for them. */
 const KEPT = 0.1;
 
@@ -19,9 +18,8 @@ export class AutoLimit implements Adaptation {
   active = false;
   private readonly finder = new CapacityFinder();
   private ceiling = 0;
-  /** By priority, and the limit that they were made for. */
-  private quotas: Quota[] = [];
-  private madeFor = 0;
+  /** By priority. */
+  private readonly quotas: (Quota | undefined)[] = [undefined, undefined, undefined];
 
   constructor(private readonly gate: { readonly counter: Counter; readonly held: number }) {}
 
@@ -32,19 +30,14 @@ export class AutoLimit implements Adaptation {
     const { floor = ADAPTIVE_DEFAULTS.floor } = rule;
     this.ceiling = ceilingOf(rule);
     this.finder.setRange(floor, Math.max(floor, Math.floor(this.ceiling * (1 - KEPT))));
-    this.madeFor = 0;
   }
 
   quotaOf(call: Call, rule: LimitRule, stated: Quota): Quota {
     if (rule.limit !== 'auto') return stated;
-    const limit = Math.ceil(this.finder.limit);
-    if (limit !== this.madeFor) {
-      const room = Math.max(CRITICAL_SLOTS, Math.ceil(limit * CRITICAL_PART));
-      const limits = [Math.min(this.ceiling, limit + room), limit, Math.floor(limit * LOW_PART)];
-      this.quotas = limits.map((slots) => new Quota(Math.max(1, slots), 0));
-      this.madeFor = limit;
-    }
-    return this.quotas[priorityOf(call)]!;
+    const priority = priorityOf(call);
+    const slots = Math.max(1, this.slotsFor(priority));
+    if (this.quotas[priority]?.limit !== slots) this.quotas[priority] = new Quota(slots, 0);
+    return this.quotas[priority]!;
   }
 
   take(
@@ -56,7 +49,8 @@ export class AutoLimit implements Adaptation {
   ): boolean | Promise<boolean> {
     const admitted = this.gate.counter.take(key, quota, cost, nowMs, out);
     // A fixed limit that a layer has put in its place tells nothing about this one.
-    if (this.quotas.includes(quota)) this.finder.asked(admitted === true, this.gate.held);
+    const priority = this.quotas.indexOf(quota);
+    if (priority >= 0) this.finder.asked(admitted === true, this.gate.held, priority === CRITICAL);
     return admitted;
   }
 
@@ -69,10 +63,17 @@ export class AutoLimit implements Adaptation {
   }
 
   report(): number {
-    return Math.ceil(this.finder.settled);
+    return Math.round(this.finder.found);
   }
 
   close(): void {
     this.active = false;
+  }
+
+  private slotsFor(priority: Priority): number {
+    const { limit, criticalLimit } = this.finder;
+    if (priority !== CRITICAL) return priority === LOW ? Math.floor(limit * LOW_PART) : Math.round(limit);
+    const room = Math.max(CRITICAL_SLOTS, criticalLimit / 2);
+    return Math.min(this.ceiling, Math.round(criticalLimit + room));
   }
 }

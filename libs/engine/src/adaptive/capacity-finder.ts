@@ -1,18 +1,16 @@
 import type { Outcome } from '../decision';
+import { Round } from './round';
 
 const FIRST_LIMIT = 20;
 /** The latency that the limit aims at, as a multiple of that without a queue. */
-const TOLERANCE = 1.6;
+const TOLERANCE = 1.45;
 /** A probe runs this far below the limit, which is a little under the point where calls queue. */
 const PROBE_DEPTH = 0.5;
-/** Rounds at the limit between two probes. */
+/** Rounds at the limit between two probes, and after one that moved the baseline. */
 const PROBE_EVERY = 25;
-/** A round lasts this long, this many latencies, and until its mean is this exact. */
-const ROUND_MS = 100;
-const ROUND_LATENCIES = 2;
-const ROUND_ERROR = 0.12;
-const LEAST_CALLS = 8;
-const MOST_CALLS = 400;
+const PROBE_SOON = 5;
+/** Critical calls are the overload once one is refused for this many that are admitted. */
+const CRITICAL_ODDS = 100;
 
 /**
  * Finds how many calls a service can have in flight. Past that number more calls only queue, so
@@ -26,34 +24,30 @@ const MOST_CALLS = 400;
  * and lowers it; if the service itself has slowed, the probe shows that the queue was not the cause.
  */
 export class CapacityFinder {
+  /** The limit, without the dip of a probe. */
+  found = FIRST_LIMIT;
   private floor = 1;
   private ceiling = Infinity;
-  private found = FIRST_LIMIT;
+  private readonly round = new Round();
   private baselineMs = Infinity;
+  /** That of the round before. */
+  private previousMs = 0;
   private probing = false;
   /** The first baseline may hold a queue, so a probe checks it soon. */
-  private roundsToProbe = 2;
+  private roundsToProbe = 1;
+  /** Slow rounds in a row, and the limit before the first of them. */
   private slowRounds = 0;
-  /** The squared spread of latency relative to its mean, which tells how many calls a mean needs. */
-  private spread = 0;
-  private latencyMs = 0;
-
-  /** The round. It starts once the calls that the limit before it admitted have mostly ended. */
-  private startMs = -Infinity;
-  private ended = 0;
-  private succeeded = 0;
-  private sumMs = 0;
-  private sumOfSquares = 0;
-  private peak = 0;
-  private reached = false;
-
-  /** Without the dip of a probe. */
-  get settled(): number {
-    return this.found;
-  }
+  private beforeSlow = 0;
+  private criticalBalance = 0;
+  private criticalFills = false;
 
   get limit(): number {
-    return this.probing ? Math.max(this.floor, this.found * PROBE_DEPTH) : this.found;
+    return this.probing ? Math.max(this.floor, Math.floor(this.found * PROBE_DEPTH)) : this.found;
+  }
+
+  /** What the room for critical calls goes by. A probe spares it, unless they are the overload. */
+  get criticalLimit(): number {
+    return this.criticalFills ? this.limit : this.found;
   }
 
   setRange(floor: number, ceiling: number): void {
@@ -63,70 +57,67 @@ export class CapacityFinder {
   }
 
   /** A call asked for a slot while `held` were taken. */
-  asked(admitted: boolean, held: number): void {
-    if (!admitted) this.reached = true;
-    else if (held >= this.peak) this.peak = held + 1;
+  asked(admitted: boolean, held: number, critical: boolean): void {
+    const { round } = this;
+    if (admitted) round.peak = Math.max(round.peak, held + 1);
+    else round.reached = true;
+    if (critical) this.criticalBalance += admitted ? -1 : CRITICAL_ODDS;
   }
 
-  /** Time spent on calls that did not succeed counts against those that did. */
   observe(outcome: Outcome, durationMs: number, nowMs: number): void {
-    if (outcome === 'ignored' || nowMs < this.startMs) return;
-    if (this.startMs === -Infinity) this.startMs = nowMs;
-    this.ended++;
-    this.sumMs += durationMs;
-    this.sumOfSquares += durationMs * durationMs;
-    if (outcome === 'success') this.succeeded++;
-    const needed = Math.min(MOST_CALLS, Math.max(LEAST_CALLS, this.spread / ROUND_ERROR ** 2));
-    if (this.ended < needed) return;
-    const meanMs = this.sumMs / this.ended;
-    if (nowMs - this.startMs < Math.max(ROUND_MS, ROUND_LATENCIES * meanMs)) return;
+    const { round } = this;
+    if (!round.add(outcome, durationMs, nowMs)) return;
     const before = this.limit;
-    if (meanMs > 0) {
-      this.spread += 0.2 * (this.sumOfSquares / this.ended / meanMs ** 2 - 1 - this.spread);
-      this.judge(this.sumMs / Math.max(1, this.succeeded));
+    if (round.succeeded === 0) {
+      // Something is wrong, and there is nothing to learn of the baseline.
+      if (round.reached) this.moveTo(this.found / 2);
+    } else if (round.latencyMs > 0) {
+      if (this.probing) this.endProbe(round);
+      else this.adjust(round);
+      this.previousMs = round.latencyMs;
     }
-    const jumped = Math.abs(this.limit - before) > before / 4;
-    this.startMs = nowMs + (jumped ? Math.max(meanMs, 0) * 1.5 : 0);
-    this.ended = this.succeeded = this.sumMs = this.sumOfSquares = this.peak = 0;
-    this.reached = false;
+    this.criticalFills = (this.criticalBalance *= 0.9) > 0;
+    round.restart(nowMs, Math.abs(this.limit - before) > before / 4);
   }
 
-  private judge(latencyMs: number): void {
-    // A round without a success tells that something is wrong, and nothing of the baseline.
-    if (this.succeeded === 0) {
-      if (this.reached) this.moveTo(this.found / 2);
-    } else if (this.probing) this.endProbe(latencyMs);
-    else this.adjust(latencyMs);
-    this.latencyMs = latencyMs;
-  }
-
-  private adjust(latencyMs: number): void {
+  private adjust({ latencyMs, error, reached, peak }: Round): void {
     if (this.baselineMs === Infinity) this.baselineMs = latencyMs;
-    // One quick round may be luck.
-    const quickMs = Math.max(latencyMs, this.latencyMs);
-    if (quickMs < this.baselineMs * 0.8) this.baselineMs = quickMs;
-    const gradient = (TOLERANCE * this.baselineMs) / latencyMs;
-    if (!this.reached) {
-      // With no queue in sight, stay ahead of the traffic so that a burst is not refused.
-      if (gradient > TOLERANCE * 0.8) this.moveTo(Math.max(this.found, this.peak * 2));
-      return;
+    const quickMs = this.baselineMs * (0.85 - error);
+    if (latencyMs < quickMs) {
+      // The service has sped up, or the round was lucky. A second one tells, and a probe how far.
+      if (this.previousMs >= quickMs) return;
+      this.baselineMs = Math.max(latencyMs, this.previousMs);
+      this.roundsToProbe = 0;
+      if ((this.probing = reached)) return;
     }
-    this.moveTo(this.found * (gradient > 1.3 ? gradient : Math.max(0.5, gradient) ** 0.7));
-    // Latency that stays high although the limit falls does not come from a queue.
-    this.slowRounds = gradient < 0.9 ? this.slowRounds + 1 : 0;
-    if (gradient <= 1.3) this.roundsToProbe--;
-    this.probing = this.roundsToProbe <= 0 || this.slowRounds >= 2;
+    const gradient = ((TOLERANCE + error) * this.baselineMs) / latencyMs;
+    const queues = gradient <= 1.25;
+    this.slowRounds = reached && gradient < 0.9 ? this.slowRounds + 1 : 0;
+    if (this.slowRounds === 1) this.beforeSlow = this.found;
+    // With no queue in sight, stay ahead of the traffic so that a burst is not refused.
+    if (!reached) return this.moveTo(Math.max(this.found, queues ? 0 : peak * 2));
+    // Latency that stays high although the limit fell may not come from a queue.
+    const stuck = this.slowRounds >= (latencyMs > this.previousMs * 0.9 ? 2 : 4);
+    this.probing = stuck || (queues && --this.roundsToProbe <= 0);
+    if (stuck) return;
+    const far = Math.abs(gradient - 1) > 0.25;
+    this.moveTo(this.found * (far ? Math.max(0.5, gradient) : gradient ** 0.7));
   }
 
-  private endProbe(latencyMs: number): void {
+  private endProbe({ latencyMs, error }: Round): void {
+    const { limit } = this;
     const change = latencyMs / this.baselineMs;
-    const agrees = change > 0.85 && change < 1.2;
-    this.baselineMs = agrees ? (this.baselineMs + latencyMs) / 2 : latencyMs;
-    if (change <= 0.85) this.moveTo(this.found * Math.max(PROBE_DEPTH, change));
-    // A baseline that has moved may not have arrived.
-    this.roundsToProbe = agrees ? PROBE_EVERY : change < 1 ? 1 : 5;
+    const fell = change < Math.min(0.85, 1 - 2 * error);
+    const rose = change > 1.2;
+    this.baselineMs = fell || rose ? latencyMs : (this.baselineMs + latencyMs) / 2;
+    if (fell) this.moveTo(Math.min(this.found, limit * TOLERANCE));
+    // The queue was not the cause, so the cuts were for nothing.
+    const inVain = this.slowRounds > 0 && rose && latencyMs > this.previousMs * 0.8;
+    if (inVain) this.moveTo(this.beforeSlow);
+    // A baseline that has moved may not have arrived. While it falls, the next probe is at once.
+    this.probing = fell && limit > this.floor;
+    this.roundsToProbe = fell || rose ? PROBE_SOON : PROBE_EVERY;
     this.slowRounds = 0;
-    this.probing = false;
   }
 
   private moveTo(limit: number): void {

@@ -25,12 +25,13 @@ export function thresholdsOf({ eventLoopDelay, cpu, memory }: VitalThresholds): 
 }
 
 export interface Watcher {
-  /** There is a new reading. */
-  tick?(nowMs: number): void;
+  /** There is a new reading. It stands for several `ticks` when the event loop kept it waiting. */
+  tick?(nowMs: number, ticks: number): void;
 }
 
 const PULSE_MS = 10;
 const TICK_MS = 100;
+const MOST_TICKS = 20;
 /** The weight of a new reading. One pause of the garbage collector is no overload. */
 const SMOOTHING = 0.25;
 
@@ -97,11 +98,12 @@ export class Health {
     const lateMs = Math.max(0, (nowMs - this.tickedAtMs) / this.pulses - PULSE_MS);
     // A stall counts in full only when it repeats, and is forgotten as fast as any other reading.
     this.delayMs += SMOOTHING * (Math.min(lateMs, 2 * this.delayMs + TICK_MS) - this.delayMs);
-    this.cpu += SMOOTHING * (cpu - this.cpu);
+    const ticks = Math.min(MOST_TICKS, Math.floor((nowMs - this.tickedAtMs) / TICK_MS));
+    this.cpu += (1 - (1 - SMOOTHING) ** ticks) * (cpu - this.cpu);
     this.memory = memory;
     this.busy = busy;
     this.tickedAtMs = nowMs;
     this.pulses = 0;
-    for (const watcher of this.watchers) watcher.tick?.(nowMs);
+    for (const watcher of this.watchers) watcher.tick?.(nowMs, ticks);
   }
 }

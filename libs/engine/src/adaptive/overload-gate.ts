@@ -72,9 +72,9 @@ export class OverloadGate extends Gate<OverloadRule> implements Watcher {
     return true;
   }
 
-  tick(): void {
+  tick(_nowMs: number, ticks: number): void {
     for (const { share, turn, thresholds } of new Set(this.shedders)) {
-      share.follow(this.host.health, thresholds);
+      for (let tick = 0; tick < ticks; tick++) share.follow(this.host.health, thresholds);
       turn.tune();
     }
   }

@@ -5,12 +5,27 @@ import { CRITICAL, LOW, type Priority } from './priority';
 /** Critical calls may start this many thresholds into a turn. */
 const CRITICAL_SCALE = 4;
 /** The loop is kept between these two shares of its time. */
-const FULL = 0.985;
-const SLACK = 0.96;
-const STEP = 1.4;
-/** The part of a turn that is kept for admitted calls, or instant retries would crowd them out. */
-const LEAST_OF_TURN = 0.6;
+const FULL = 0.975;
+const SLACK = 0.95;
+const SHRINK = 0.5;
+const GROW = 1.4;
 const LEAST_MS = 1;
+/** This many critical calls past the budget of one turn get the next turn to themselves. */
+const BACKLOG = 2;
+
+/** How far into a turn the calls of one priority may start. */
+class Budget {
+  ms = Infinity;
+  /** Both since the last tick. */
+  overran = false;
+  used = false;
+
+  tune(busy: number, leastMs: number, mostMs: number): void {
+    const step = !this.overran || busy < SLACK ? GROW : busy >= FULL ? SHRINK : 1;
+    this.ms = Math.min(mostMs, Math.max(leastMs, Math.min(this.ms, mostMs) * step));
+    this.overran = this.used = false;
+  }
+}
 
 /**
  * Sees the queue that no counter can. Handlers that only compute run one at a time, while the other
@@ -22,15 +37,20 @@ const LEAST_MS = 1;
  */
 export class TurnBudget {
   thresholdMs = Infinity;
-  private budgetMs = Infinity;
+  private readonly normal = new Budget();
+  private readonly low = new Budget();
   /** Undefined between turns. */
   private startMs: number | undefined = undefined;
   /** Until then, calls of low priority would only take the place of others. */
   private crowdedUntilMs = -Infinity;
-  /** All since the last tick. */
-  private overran = false;
+  private lateCriticals = 0;
+  /** A turn that starts before then follows one with a backlog of critical calls. */
+  private backlogUntilMs = -Infinity;
+  /** When the last call came, if it was shed. */
+  private shedAtMs: number | undefined = undefined;
+  /** Both since the last tick. */
   private turns = 0;
-  private turnsMs = 0;
+  private sheddingMs = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -43,30 +63,48 @@ export class TurnBudget {
       this.startMs = nowMs;
       this.health.sensor!.afterTurn(this.end);
     }
-    const waitedMs = nowMs - this.startMs;
-    if (priority === CRITICAL) return waitedMs > this.thresholdMs * CRITICAL_SCALE;
-    const late = waitedMs > Math.min(this.budgetMs, this.thresholdMs);
-    this.overran ||= late;
-    if (priority === LOW) return late || nowMs < this.crowdedUntilMs;
-    if (late) this.crowdedUntilMs = nowMs + this.thresholdMs;
+    this.endShedding(nowMs);
+    const late = this.isLate(priority, nowMs - this.startMs, nowMs);
+    if (late) this.shedAtMs = nowMs;
     return late;
   }
 
   tune(): void {
+    const { normal, low, thresholdMs } = this;
     const { busy } = this.health;
-    const budgetMs = Math.min(this.budgetMs, this.thresholdMs);
-    if (!this.overran || busy < SLACK) this.budgetMs = budgetMs * STEP;
-    else if (busy >= FULL) {
-      const turnMs = this.turnsMs / Math.max(1, this.turns);
-      this.budgetMs = Math.max(LEAST_MS, budgetMs / STEP, turnMs * LEAST_OF_TURN);
+    // Refusing never gets more of a turn than serving, or instant retries would crowd that out.
+    const leastMs = Math.max(LEAST_MS, this.sheddingMs / Math.max(1, this.turns));
+    // A loop that had time for low priority was not kept busy by the others.
+    normal.tune(low.used ? 0 : busy, leastMs, thresholdMs);
+    low.tune(busy, leastMs, normal.ms);
+    this.turns = this.sheddingMs = 0;
+  }
+
+  private isLate(priority: Priority, waitedMs: number, nowMs: number): boolean {
+    if (priority === CRITICAL) {
+      if (waitedMs > this.normal.ms) this.lateCriticals++;
+      return waitedMs > this.thresholdMs * CRITICAL_SCALE;
     }
-    this.overran = false;
-    this.turns = this.turnsMs = 0;
+    const budget = priority === LOW ? this.low : this.normal;
+    const crowded = this.startMs! < this.backlogUntilMs || (priority === LOW && nowMs < this.crowdedUntilMs);
+    const late = crowded || waitedMs > Math.min(budget.ms, this.thresholdMs);
+    if (late) budget.overran = true;
+    else budget.used = true;
+    if (late && priority !== LOW) this.crowdedUntilMs = nowMs + 2 * this.thresholdMs;
+    return late;
+  }
+
+  private endShedding(nowMs: number): void {
+    this.sheddingMs += nowMs - (this.shedAtMs ?? nowMs);
+    this.shedAtMs = undefined;
   }
 
   private readonly end = (): void => {
+    const nowMs = this.clock.now();
+    this.endShedding(nowMs);
+    if (this.lateCriticals >= BACKLOG) this.backlogUntilMs = nowMs + LEAST_MS / 2;
+    this.lateCriticals = 0;
     this.turns++;
-    this.turnsMs += this.clock.now() - this.startMs!;
     this.startMs = undefined;
   };
 }
