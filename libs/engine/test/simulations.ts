@@ -48,9 +48,9 @@ export function poolService(rule, service, seed = 1) {
   const run = (seconds, changes = {}) => {
     Object.assign(service, changes);
     const calls = [];
-    for (const endMs = clock.now() + seconds * 1_000; clock.now() < endMs; ) {
+    for (const endMs = clock.now() + seconds * 1_000; clock.now() < endMs;) {
       clock.advance((-Math.log(random()) * 1_000) / service.perS);
-      const call: any = { priority: priorityFrom(random, service), atMs: clock.now() };
+      const call = { priority: priorityFrom(random, service), atMs: clock.now(), ms: undefined };
       calls.push(call);
       const permit = enter({ priority: call.priority });
       if (!permit.allowed) continue;
@@ -90,13 +90,13 @@ export function loopService(rule, service, seed = 1) {
   const run = (seconds, changes = {}) => {
     Object.assign(service, changes);
     const calls = [];
-    for (const endMs = nowMs + seconds * 1_000; nowMs < endMs; ) {
+    for (const endMs = nowMs + seconds * 1_000; nowMs < endMs;) {
       timers.advance(nowMs - timers.now());
       const waitMs = Math.min(1, Math.max(0, nextMs - nowMs));
       nowMs += waitMs;
       idleMs += waitMs;
-      for (const polledMs = nowMs; nextMs <= polledMs; ) {
-        const call: any = { priority: priorityFrom(random, service) };
+      for (const polledMs = nowMs; nextMs <= polledMs;) {
+        const call = { priority: priorityFrom(random, service), ms: undefined };
         if (calls.push(call) > 200_000) throw new Error('The queue ran away');
         const permit = enter({ priority: call.priority });
         nowMs += permit.allowed ? service.ms : 0.05;

@@ -30,7 +30,8 @@ it('sheds standalone on the memory of the real process', async () => {
     policy: { rules: [{ name: 'shed', kind: 'overload', memory: '0.001%' }] },
   });
   const anyShed = async () => {
-    for (let call = 0; call < 2_000; call++) if (!(await spillway.check('api')).allowed) return true;
+    for (let call = 0; call < 2_000; call++)
+      if (!(await spillway.check('api')).allowed) return true;
     return false;
   };
   await expect.poll(anyShed, { timeout: 10_000 }).toBe(true);
@@ -42,7 +43,7 @@ it('sheds the calls that wait behind a long turn of the event loop, and not thos
     policy: { rules: [{ name: 'shed', kind: 'overload', eventLoopDelay: '5ms' }] },
   });
   expect(spillway.check('api')).toMatchObject({ allowed: true });
-  for (const endMs = performance.now() + 6; performance.now() < endMs; );
+  for (const endMs = performance.now() + 6; performance.now() < endMs;);
   expect(spillway.check('api')).toMatchObject({ reason: 'overload' });
   await expect.poll(() => spillway.check('api')).toMatchObject({ allowed: true });
   await spillway.close();

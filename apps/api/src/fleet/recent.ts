@@ -54,6 +54,7 @@ export class Recent {
         keys: cell.keys,
         held: cell.held,
         queued: cell.queued,
+        limit: cell.limit || undefined,
       };
     });
   }

@@ -73,7 +73,15 @@ export class History {
       ...frame,
       points: toPoints(frame, spans, (cell) => {
         const { passed, refused, shadowed, withoutStore, evicted, held } = cell;
-        return { passed, refused, shadowed, withoutStore, evicted, held };
+        return {
+          passed,
+          refused,
+          shadowed,
+          withoutStore,
+          evicted,
+          held,
+          limit: cell.limit || undefined,
+        };
       }),
       topKeys: merged(recent)
         .blamed.slice(0, TOP_KEYS)

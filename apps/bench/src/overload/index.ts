@@ -70,7 +70,9 @@ function calibrate(work: Work, halved: boolean): Promise<Capacity> {
 function trace(subject: Subject, sent: Sent[]): void {
   for (let fromMs = 0; fromMs < ONSET_MS + MEASURED_MS; fromMs += 500) {
     const served = latencies(sent.filter(({ atMs }) => atMs >= fromMs && atMs < fromMs + 500));
-    console.error(`${subject} ${fromMs} ms: ${served.length * 2}/s, P99 ${p99(served).toFixed(1)} ms`);
+    console.error(
+      `${subject} ${fromMs} ms: ${served.length * 2}/s, P99 ${p99(served).toFixed(1)} ms`,
+    );
   }
 }
 
@@ -99,17 +101,25 @@ function measure(work: Work, subject: Subject, before: Capacity, after: Capacity
 function rowsOf(title: string, results: Map<Subject, Result>, capacity: Capacity): Row[] {
   const ours = results.get('spillway')!;
   const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
-  const row = (what: string, show: (result: Result) => string): Pick<Row, 'work' | 'spillway' | 'peer'> => ({
+  const row = (
+    what: string,
+    show: (result: Result) => string,
+  ): Pick<Row, 'work' | 'spillway' | 'peer'> => ({
     work: `${title}, at ${OVERLOAD}× capacity: ${what}`,
     spillway: show(ours),
     peer: [...results]
       .filter(([subject]) => subject !== 'spillway')
-      .map(([subject, result]) => `${subject === 'none' ? 'unprotected' : `@fastify/${subject}`} ${show(result)}`)
+      .map(
+        ([subject, result]) =>
+          `${subject === 'none' ? 'unprotected' : `@fastify/${subject}`} ${show(result)}`,
+      )
       .join(', '),
   });
   return [
     {
-      ...row(`goodput, of a peak of ${capacity.peakPerS.toFixed(0)}/s`, ({ goodput }) => percent(goodput)),
+      ...row(`goodput, of a peak of ${capacity.peakPerS.toFixed(0)}/s`, ({ goodput }) =>
+        percent(goodput),
+      ),
       result: percent(ours.goodput),
       target: '90%',
       met: ours.goodput >= 0.9,
@@ -121,8 +131,9 @@ function rowsOf(title: string, results: Map<Subject, Result>, capacity: Capacity
       met: ours.critical >= 0.99,
     },
     {
-      ...row(`admitted P99, ${formatFigure(capacity.lightP99Ms, 'ms')} at light load`, ({ p99Ms }) =>
-        Number.isNaN(p99Ms) ? 'none in time' : formatFigure(p99Ms, 'ms'),
+      ...row(
+        `admitted P99, ${formatFigure(capacity.lightP99Ms, 'ms')} at light load`,
+        ({ p99Ms }) => (Number.isNaN(p99Ms) ? 'none in time' : formatFigure(p99Ms, 'ms')),
       ),
       result: `${ours.p99OfLight.toFixed(2)}× light load`,
       target: 'under 3×',
@@ -135,7 +146,9 @@ export async function run(): Promise<Row[]> {
   const [only, alone] = process.env.OVERLOAD?.split(':') ?? [];
   const cases = CASES.filter(({ name }) => !only || name === only);
   if (cases.length === 0 || (alone && alone !== 'spillway')) {
-    throw new Error(`OVERLOAD is one of ${CASES.map(({ name }) => name).join(', ')}, with or without ":spillway"`);
+    throw new Error(
+      `OVERLOAD is one of ${CASES.map(({ name }) => name).join(', ')}, with or without ":spillway"`,
+    );
   }
   const whole: Partial<Record<Work, Capacity>> = {};
   const rows = [];

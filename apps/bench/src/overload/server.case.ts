@@ -10,7 +10,7 @@ const [work, subject] = process.argv.slice(2) as [Work, Subject];
 let halved = false;
 
 function compute(): void {
-  for (const endMs = performance.now() + CPU_MS * (halved ? 2 : 1); performance.now() < endMs; );
+  for (const endMs = performance.now() + CPU_MS * (halved ? 2 : 1); performance.now() < endMs;);
 }
 
 const waiting: (() => void)[] = [];

@@ -1,11 +1,9 @@
-import type { LimitRule, Rule } from '@spillway/contracts';
+import { durationMs, isLimitRule as isLimit, type LimitRule, type Rule } from '@spillway/contracts';
 import { plural } from '../format/figures';
 import { fleetLimitPerS } from '../service/limit';
 import { everySpan } from './describe-rule';
 
-export function isLimit(rule: Rule): rule is LimitRule {
-  return rule.kind === 'rate' || rule.kind === 'concurrency';
-}
+export { isLimit };
 
 /**
  * What the whole fleet may admit: calls a second, or calls in flight. A rule with `by` has no such
@@ -16,6 +14,12 @@ export function fleetLimit(rule: Rule, instances: number): number | undefined {
   if (rule.kind !== 'concurrency') return fleetLimitPerS(rule, counted);
   if (rule.by?.length || rule.limit === 'auto') return undefined;
   return rule.limit * (rule.scope === 'cluster' ? 1 : counted);
+}
+
+/** Where instances report a moving limit to stand, in the units of `fleetLimit`. */
+export function movedLimit(rule: Rule, reported: number | undefined): number | undefined {
+  if (reported === undefined || !isLimit(rule) || rule.by?.length) return undefined;
+  return rule.kind === 'rate' ? (reported * 1_000) / durationMs(rule.per) : reported;
 }
 
 /** What a limit and its scope add up to, for the person who is choosing them. */

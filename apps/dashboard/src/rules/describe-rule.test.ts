@@ -76,3 +76,24 @@ describe('what the fleet will admit', () => {
     expect(fleetLimit(rule('kind: breaker'), 3)).toBeUndefined();
   });
 });
+
+it.each([
+  [
+    { kind: 'concurrency', limit: 'auto', ceiling: 200 },
+    'Each instance finds from latency how many calls to this service it can have in flight, from 1 to 200.',
+  ],
+  [
+    { kind: 'overload', cpu: '80%', eventLoopDelay: '50ms' },
+    'An instance sheds a share of inbound calls to this service, lowest priority first, while event-loop delay is above 50 milliseconds or CPU is above 80%.',
+  ],
+  [
+    { kind: 'breaker', failureCount: 5, meanLatency: '1s' },
+    'Calls to any resource stop for 5 seconds once 5 calls fail in 10 seconds, or once mean latency is above 1 second.',
+  ],
+  [
+    { kind: 'rate', limit: 90, per: '1s', warmUp: '30s', adapt: { floor: 9, failureRate: '10%' } },
+    'All callers together may call this service 90 times a second, on each instance. The limit falls as low as 9 while the failure rate is above 10%. From cold it starts at a third, and rises over 30 seconds.',
+  ],
+] as const)('says what adapts in %j', (rule, sentence) => {
+  expect(describeRule({ name: 'r', ...rule })).toBe(sentence);
+});

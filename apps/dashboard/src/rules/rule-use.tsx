@@ -4,9 +4,9 @@ import type { ReactElement } from 'react';
 import { useRuleNow } from '../live/in-force';
 import { formatCount, plural } from '../format/figures';
 import { useServiceStatus } from '../live/watch';
-import { fleetLimit } from './allowance';
+import { fleetLimit, movedLimit } from './allowance';
 
-const IDLE = {
+const IDLE: Omit<RuleStatus, 'rule'> = {
   passedPerS: 0,
   refusedPerS: 0,
   shadowedPerS: 0,
@@ -48,7 +48,7 @@ export function RuleUse(props: { rule: Rule }): ReactElement {
     );
   }
   const now = status.rules.find((one) => one.rule === rule.name) ?? IDLE;
-  const limit = fleetLimit(rule, status.instances);
+  const limit = movedLimit(rule, now.limit) ?? fleetLimit(rule, status.instances);
   const [used, unit] =
     rule.kind === 'concurrency' ? [now.held, 'in flight'] : [now.passedPerS, 'passed a second'];
   const shown = warnings(rule, now, status);

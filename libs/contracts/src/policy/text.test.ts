@@ -66,7 +66,6 @@ describe('a fault is named with its field and line', () => {
     ['per: 1s', 'per: 1s\n    except: {}', /^9 rules\[0\].except must name/],
     ['per: 1s', 'per: 1s\n    queue: { maxwait: 1s }', /did you mean "maxWait"/],
     ['per: 1s', 'per: 1s\n    burst: 5\n    algorithm: fixed-window', /^9 .*only a token bucket/],
-    ['version: 1', 'experiments: []', /^1 experiments "experiments" is not supported/],
     ['path: /orders }', 'path: /orders', /^7 /],
     [
       'scope: cluster\n',

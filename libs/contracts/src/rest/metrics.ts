@@ -43,6 +43,11 @@ export const metricsSchema = z.object({
 });
 export type Metrics = z.infer<typeof metricsSchema>;
 
+const movingLimit = z
+  .number()
+  .optional()
+  .describe('Where a limit that moves stands: for the fleet, or with `by` for one key.');
+
 const ruleCounts = {
   passed: z.number(),
   refused: z.number(),
@@ -56,7 +61,7 @@ const ruleCounts = {
 /** GET …/rules/{name}/metrics, with `rangeQuerySchema`. */
 export const ruleMetricsSchema = z.object({
   ...series,
-  points: z.array(z.object({ ...step, ...ruleCounts })),
+  points: z.array(z.object({ ...step, ...ruleCounts, limit: movingLimit })),
   /** Over the range, or the last 15 minutes if that is shorter. */
   topKeys: z.array(z.object({ key: z.string(), refused: z.number() })),
 });
@@ -91,5 +96,6 @@ export const ruleStatusSchema = z.object({
   keys: z.number(),
   held: z.number(),
   queued: z.number(),
+  limit: movingLimit,
 });
 export type RuleStatus = z.infer<typeof ruleStatusSchema>;

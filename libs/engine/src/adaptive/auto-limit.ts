@@ -72,7 +72,8 @@ export class AutoLimit implements Adaptation {
 
   private slotsFor(priority: Priority): number {
     const { limit, criticalLimit } = this.finder;
-    if (priority !== CRITICAL) return priority === LOW ? Math.floor(limit * LOW_PART) : Math.round(limit);
+    if (priority !== CRITICAL)
+      return priority === LOW ? Math.floor(limit * LOW_PART) : Math.round(limit);
     const room = Math.max(CRITICAL_SLOTS, criticalLimit / 2);
     return Math.min(this.ceiling, Math.round(criticalLimit + room));
   }

@@ -29,7 +29,7 @@ it('lets a preset pin a moving limit and change a threshold', () => {
     presets: [{ name: 'low', level: 1, rules: patches }],
   });
   const state = { id: '1', kind: 'degradation', owner: 'me', reason: 'test', sinceMs: 0 };
-  const live: any = [{ ...state, patch: { degradation: { preset: 'low', level: 1 } } }];
+  const live = [{ ...state, patch: { degradation: { preset: 'low', level: 1 } } }];
   expect(resolveLayers({ policy, live }, 0).rules).toMatchObject([
     { limit: 2, floor: undefined },
     { limit: 10, adapt: { floor: 10 } },
@@ -38,7 +38,9 @@ it('lets a preset pin a moving limit and change a threshold', () => {
 });
 
 it("multiplies a range by a schedule's factor", () => {
-  const doubled = validatePolicy({ rules }).rules.map((rule) => withSchedule(rule, { factor: 2 } as any));
+  const doubled = validatePolicy({ rules }).rules.map((rule) =>
+    withSchedule(rule, { name: 'sale', factor: 2 }),
+  );
   expect(doubled).toEqual([
     { ...auto, ceiling: 100 },
     { ...rate, limit: 200, adapt: { ...adapt, floor: 100 } },
@@ -57,7 +59,16 @@ it('holds the treatment of an experiment to auto, and the control to its number'
 it('explains that only an instance knows', async () => {
   const fleet = { remaining: async () => 100, tripped: () => ({ tripped: 0, instances: 1 }) };
   const request = { resource: 'api', attributes: {}, cost: 1, direction: 'inbound' as const };
-  const { decision, rules: met } = await explain({ policy: validatePolicy({ rules }) }, request, 0, fleet);
+  const { decision, rules: met } = await explain(
+    { policy: validatePolicy({ rules }) },
+    request,
+    0,
+    fleet,
+  );
   expect(decision).toEqual({ allowed: true, certain: false });
-  expect(met.map(({ rule, verdict }) => `${rule} ${verdict}`)).toEqual(['shed unknown', 'rate unknown', 'auto unknown']);
+  expect(met.map(({ rule, verdict }) => `${rule} ${verdict}`)).toEqual([
+    'shed unknown',
+    'rate unknown',
+    'auto unknown',
+  ]);
 });

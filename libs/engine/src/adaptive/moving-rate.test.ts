@@ -77,7 +77,7 @@ describe('warm-up', () => {
 
   it('is not warmed by a trickle', () => {
     const { check, clock, passes } = rig([{ limit: 300, per: '1s', warmUp: '4s' }]);
-    for (let second = 0; second < 20; second++) (check(), clock.advance(1_000));
+    for (let second = 0; second < 20; second++, clock.advance(1_000)) check();
     expect(passes(300)).toBe(100);
   });
 

@@ -66,7 +66,7 @@ describe('an overload rule', () => {
 
   it('spares outbound calls, probes and a call that it has let in, and only counts in shadow', () => {
     const rule = { kind: 'overload', memory: '50%' };
-    const { reading, shed, enter, apply, engine } = sensed([rule]);
+    const { reading, shed, enter, check, apply, engine } = sensed([rule]);
     const admitted = enter();
     reading.memory = 1;
     shed(10, ['low', 'critical']);
@@ -74,6 +74,7 @@ describe('an overload rule', () => {
     expect(enter(low)).toMatchObject({ allowed: false, reason: 'overload', rule: 'r0' });
     expect(enter(low, 'api', { direction: 'outbound' }).allowed).toBe(true);
     expect(enter(low, 'api', { probe: true }).allowed).toBe(true);
+    expect(check(low).allowed).toBe(true);
     expect(admitted.extend(low)).toMatchObject({ allowed: true });
     engine.drain();
     apply([{ ...rule, mode: 'shadow' }]);
@@ -83,7 +84,11 @@ describe('an overload rule', () => {
 
   it('samples only while a rule asks', () => {
     const { sensor, clock, apply, engine } = sensed([{ kind: 'breaker' }]);
-    const samples = () => (sensor.read.mockClear(), clock.advance(1_000), sensor.read.mock.calls.length);
+    const samples = () => (
+      sensor.read.mockClear(),
+      clock.advance(1_000),
+      sensor.read.mock.calls.length
+    );
     expect(samples()).toBe(0);
     apply([{ kind: 'overload' }]);
     expect(samples()).toBe(10);

@@ -86,7 +86,8 @@ export class TurnBudget {
       return waitedMs > this.thresholdMs * CRITICAL_SCALE;
     }
     const budget = priority === LOW ? this.low : this.normal;
-    const crowded = this.startMs! < this.backlogUntilMs || (priority === LOW && nowMs < this.crowdedUntilMs);
+    const crowded =
+      this.startMs! < this.backlogUntilMs || (priority === LOW && nowMs < this.crowdedUntilMs);
     const late = crowded || waitedMs > Math.min(budget.ms, this.thresholdMs);
     if (late) budget.overran = true;
     else budget.used = true;

@@ -43,7 +43,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
     direction: Direction,
     attributes: Attributes | undefined,
     options: EnterOptions | undefined,
-    private readonly hasEnd: boolean,
+    readonly hasEnd: boolean,
     host: CallHost,
   ) {
     super(resource, direction, attributes, options, host);

@@ -19,11 +19,12 @@ export const FIGURES = [
   'keys',
   'held',
   'queued',
+  'limit',
 ] as const;
 export type Figures = Record<(typeof FIGURES)[number], number>;
 
 /** Levels rather than events: they add up over instances, but not over time. */
-export const GAUGES = ['inFlight', 'keys', 'held', 'queued'] as const;
+export const GAUGES = ['inFlight', 'keys', 'held', 'queued', 'limit'] as const;
 
 const MAX_BLAMED = 50;
 
@@ -48,6 +49,7 @@ export function emptyCell(): Cell {
     keys: 0,
     held: 0,
     queued: 0,
+    limit: 0,
     blamed: [],
     latency: [],
   };

@@ -14,7 +14,7 @@ import { useRefetchWhenLive, useServiceStatus } from '../../live/watch';
 import { DEFAULT_RANGE, RANGES, useChangeMarks } from '../../service/traffic';
 import { useService } from '../../shell/scope';
 import { useSearchParam } from '../../shell/search-param';
-import { fleetLimit, isLimit } from '../allowance';
+import { fleetLimit, isLimit, movedLimit } from '../allowance';
 import { rulePath } from '../change/save';
 import { KeyLookup } from './key-lookup';
 import { RefusedKeys } from './refused-keys';
@@ -35,6 +35,7 @@ const RARE_DECISIONS = [
   },
 ] as const;
 const HELD: Series[] = [{ key: 'held', label: 'In flight', color: COLORS.admitted, kind: 'area' }];
+const MOVING: Series = { key: 'limit', label: 'Limit', color: COLORS.limit, kind: 'line' };
 
 interface ChartsProps {
   rule: Rule;
@@ -46,23 +47,43 @@ interface ChartsProps {
 function Charts({ rule, metrics, range, status }: ChartsProps): ReactElement {
   const value = fleetLimit(useRuleNow(rule), status.instances);
   const marks = useChangeMarks(range, status);
+  const moves = metrics.points.some((point) => point.limit !== undefined);
+  const label = rule.kind === 'rate' && (rule.adapt ?? rule.warmUp) ? 'Ceiling' : 'Limit now';
   const limit =
-    value === undefined ? undefined : { value, label: `Limit now ${formatCount(value)}` };
-  const points = metrics.points.map(({ atMs, seconds, held, ...counts }) => ({
+    value === undefined ? undefined : { value, label: `${label} ${formatCount(value)}` };
+  const points = metrics.points.map(({ atMs, seconds, held, limit, ...counts }) => ({
     atMs,
     held,
+    limit: movedLimit(rule, limit) ?? limit,
     ...Object.fromEntries(Object.entries(counts).map(([key, count]) => [key, count / seconds])),
   }));
   const rare = RARE_DECISIONS.filter(({ key }) => metrics.points.some((point) => point[key] > 0));
   const shared = { span: metrics, points, marks, format: formatCount };
   const holdsSlots = rule.kind === 'concurrency';
+  // One key's limit does not belong on the axis of all keys' traffic.
+  const apart = moves && rule.kind === 'rate' && Boolean(rule.by?.length) && rule.per;
+  const moving = moves && !apart ? [MOVING] : [];
   return (
-    <SimpleGrid cols={{ base: 1, md: holdsSlots ? 2 : 1 }}>
-      {holdsSlots && <TimeChart {...shared} label="Calls in flight" series={HELD} limit={limit} />}
+    <SimpleGrid cols={{ base: 1, md: holdsSlots || apart ? 2 : 1 }}>
+      {apart && (
+        <TimeChart
+          {...shared}
+          label="Limit of a key"
+          series={[{ ...MOVING, label: `Limit of a key, in ${apart}` }]}
+        />
+      )}
+      {holdsSlots && (
+        <TimeChart
+          {...shared}
+          label="Calls in flight"
+          series={[...HELD, ...moving]}
+          limit={limit}
+        />
+      )}
       <TimeChart
         {...shared}
         label="Decisions a second"
-        series={[...DECISIONS, ...rare]}
+        series={[...DECISIONS, ...rare, ...(holdsSlots ? [] : moving)]}
         limit={holdsSlots ? undefined : limit}
       />
     </SimpleGrid>

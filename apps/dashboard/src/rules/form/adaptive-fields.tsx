@@ -15,7 +15,12 @@ export function VitalFields({ at = [], delay }: { at?: Path; delay?: string }): 
         description="Such as 50ms"
       />
       <TextField path={[...at, 'cpu']} label="CPU" placeholder="None" description="Such as 80%" />
-      <TextField path={[...at, 'memory']} label="Memory" placeholder="None" description="Such as 90%" />
+      <TextField
+        path={[...at, 'memory']}
+        label="Memory"
+        placeholder="None"
+        description="Such as 90%"
+      />
     </>
   );
 }
@@ -58,8 +63,20 @@ export function AutoFields(): ReactElement {
   const { floor, ceiling } = ADAPTIVE_DEFAULTS;
   return (
     <SimpleGrid cols={{ base: 2, xs: 3 }}>
-      <TextField count path={['floor']} label="Floor" placeholder={floor} description="The lowest limit" />
-      <TextField count path={['ceiling']} label="Ceiling" placeholder={ceiling} description="The highest limit" />
+      <TextField
+        count
+        path={['floor']}
+        label="Floor"
+        placeholder={floor}
+        description="The lowest limit"
+      />
+      <TextField
+        count
+        path={['ceiling']}
+        label="Ceiling"
+        placeholder={ceiling}
+        description="The highest limit"
+      />
     </SimpleGrid>
   );
 }
@@ -82,8 +99,18 @@ export function MovingRateFields(): ReactElement {
             placeholder={value ? undefined : 'Fixed limit'}
             description="The lowest limit"
           />
-          <TextField path={['adapt', 'meanLatency']} label="Mean latency" placeholder="None" description="Such as 200ms" />
-          <TextField path={['adapt', 'failureRate']} label="Failure rate" placeholder="None" description="Such as 10%" />
+          <TextField
+            path={['adapt', 'meanLatency']}
+            label="Mean latency"
+            placeholder="None"
+            description="Such as 200ms"
+          />
+          <TextField
+            path={['adapt', 'failureRate']}
+            label="Failure rate"
+            placeholder="None"
+            description="Such as 10%"
+          />
           <VitalFields at={['adapt']} />
         </SimpleGrid>
         {error && <Input.Error>{error}</Input.Error>}

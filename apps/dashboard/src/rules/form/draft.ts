@@ -59,7 +59,8 @@ export function withKind(draft: Draft, kind: RuleKind, earlier = STARTERS[kind])
   const hasOwnScope = kind === 'breaker' || draft.kind === 'breaker';
   const isShared = (field: string): boolean =>
     [kind, draft.kind].every((side) => fieldsOf(side).includes(field)) &&
-    !(field === 'scope' && hasOwnScope);
+    !(field === 'scope' && hasOwnScope) &&
+    !(field === 'limit' && [draft.limit, earlier.limit].includes('auto'));
   const kept = Object.entries(draft).filter(
     ([field]) => isShared(field) || !fieldsOf(draft.kind).includes(field),
   );

@@ -4,6 +4,7 @@ import { use, type ReactElement } from 'react';
 import { formatCount } from '../../format/figures';
 import { useServiceStatus } from '../../live/watch';
 import { describeAllowance, isLimit } from '../allowance';
+import { AutoFields, AutoSwitch } from './adaptive-fields';
 import type { Draft } from './draft';
 import { ChoiceField, FormContext, HINT_BELOW, TextField, textOf, useField } from './fields';
 import { ATTRIBUTES } from './match-fields';
@@ -54,8 +55,19 @@ export function LimitFields({ autoFocus }: { autoFocus: boolean }): ReactElement
   const { draft } = use(FormContext)!;
   const by = useField(['by']);
   const isRate = draft.kind === 'rate';
+  const auto = !isRate && draft.limit === 'auto';
+  // A field that does not go with `auto` stays on screen, with its fault.
+  if (auto && !draft.by && draft.scope !== 'cluster') {
+    return (
+      <Stack gap="sm">
+        <AutoSwitch />
+        <AutoFields />
+      </Stack>
+    );
+  }
   return (
     <Stack gap="sm">
+      {!isRate && <AutoSwitch />}
       <SimpleGrid cols={{ base: 2, xs: 3 }}>
         <TextField
           count

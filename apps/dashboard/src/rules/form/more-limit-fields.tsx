@@ -1,6 +1,7 @@
 import { Button, Checkbox, Group, Input, Paper, SimpleGrid, Text } from '@mantine/core';
 import { RULE_DEFAULTS } from '@spillway/contracts';
 import { use, type ReactElement } from 'react';
+import { MovingRateFields } from './adaptive-fields';
 import { valueAt } from './draft';
 import { ChoiceField, FieldGroup, FormContext, TextField, useField } from './fields';
 import { takesBurst } from './limit-fields';
@@ -98,6 +99,7 @@ export function MoreLimitFields(): ReactElement {
           />
         </SimpleGrid>
       </FieldGroup>
+      {draft.kind === 'rate' && <MovingRateFields />}
       {draft.scope === 'cluster' && (
         <FieldGroup title="Shared counter">
           <ChoiceField

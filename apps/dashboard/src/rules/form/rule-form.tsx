@@ -3,8 +3,9 @@ import { RULE_DEFAULTS, type FieldIssue, type RuleKind } from '@spillway/contrac
 import { ChevronDown } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
 import { KINDS } from '../kinds';
+import { OverloadFields, VitalFields } from './adaptive-fields';
 import { withKind, type Draft } from './draft';
-import { ChoiceField, FieldGroup, FormContext, TextField } from './fields';
+import { ChoiceField, FieldGroup, FormContext, TextField, useField } from './fields';
 import { LimitFields } from './limit-fields';
 import { MatchField, MatchListField } from './match-fields';
 import { MoreLimitFields } from './more-limit-fields';
@@ -32,6 +33,8 @@ const RARER_FIELDS = [
   'queue',
   'exact',
   'onStoreFailure',
+  'adapt',
+  'warmUp',
 ];
 
 function BreakerFields({ autoFocus }: { autoFocus: boolean }): ReactElement {
@@ -42,7 +45,7 @@ function BreakerFields({ autoFocus }: { autoFocus: boolean }): ReactElement {
         autoFocus={autoFocus}
         path={['failureRate']}
         label="Failure rate"
-        placeholder={failureRate}
+        placeholder={useField(['failureCount']).value ? 'None' : failureRate}
         description="Opens at or above it"
       />
       <TextField
@@ -89,6 +92,20 @@ function BreakerFields({ autoFocus }: { autoFocus: boolean }): ReactElement {
         placeholder="None"
         description="Such as 300ms"
       />
+      <TextField
+        count
+        path={['failureCount']}
+        label="Failure count"
+        placeholder="None"
+        description="Opens at or above it"
+      />
+      <TextField
+        path={['meanLatency']}
+        label="Mean latency"
+        placeholder="None"
+        description="Opens above it"
+      />
+      <VitalFields />
     </SimpleGrid>
   );
 }
@@ -152,6 +169,7 @@ export function RuleForm(form: Props): ReactElement {
         <Divider />
         {isLimit && <LimitFields autoFocus={named} />}
         {draft.kind === 'breaker' && <BreakerFields autoFocus={named} />}
+        {draft.kind === 'overload' && <OverloadFields />}
         {draft.kind === 'access' && <AccessFields draft={draft} />}
         <ChoiceField
           inline

@@ -86,6 +86,7 @@ export function PreviewChart({ state, rule, onChange }: Props): ReactNode {
         />
         <Text size="xs" c="dimmed">
           {basisOf(preview)}
+          {(rule.adapt ?? rule.warmUp) && ' The limit was replayed at its ceiling.'}
         </Text>
         {topKeys.length > 0 && (
           <Text size="xs" c="dimmed">
