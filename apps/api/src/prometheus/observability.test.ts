@@ -61,9 +61,6 @@ beforeAll(async () => {
   const overrides = { p99: '1m', availability: '99%' };
   const sla = { template: 'core', dailyQps: 1_000, peakQps: 1_000, overrides };
   await a.call('PUT', `${servicePath('shop')}/policy`, { body: { rules, sla } });
-  await expect
-    .poll(async () => (await b.call('GET', `${servicePath('shop')}/status`)).body.revision)
-    .toBe(1);
   viewer = (await a.createToken({ name: 'prometheus', role: 'viewer' })).token;
   const { token } = await a.createToken({ name: 'sdk', role: 'sdk' });
   const connect = ({ url }, service) => {
@@ -99,7 +96,7 @@ beforeAll(async () => {
   });
   closers.push(child.close);
 
-  await expect.poll(() => shops.map((shop) => shop.status().revision)).toEqual([1, 1]);
+  await child.until(() => shops.every((shop) => shop.status().revision === 1));
   for (const shop of shops) {
     for (let i = 0; i < 5; i++) await shop.check('login');
     (await shop.enter(AWKWARD)).settle('failure');
@@ -107,7 +104,7 @@ beforeAll(async () => {
   }
   await protectFetch(shops[0], { internal: [ordersHost] })(`http://${ordersHost}/`);
   await fetch(`http://${ordersHost}/`, { headers: { 'spillway-caller': 'made-up' } });
-  await child.until(() => query('1'));
+  await child.until(() => query('vector(1)'));
 });
 
 afterAll(async () => {

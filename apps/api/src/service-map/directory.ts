@@ -2,7 +2,7 @@ import type { CallerReport } from '@spillway/contracts';
 import { entryOf } from '../metrics/series/groups';
 
 /** `orders`, or `orders.….` and a suffix that no public host has; with or without a port. */
-const PRIVATE_HOST = /^([^.:]+)(?:(?:\.[^.:]+)*\.(?:svc|local|internal|consul))?(?::\d+)?$/;
+const PRIVATE_HOST = /^([\w-]+)(?:(?:\.[\w-]+)*\.(?:svc|local|internal|consul))?(?::\d+)?$/;
 /** `orders/create`, `orders:create`, `orders create`. */
 const PREFIXED = /^([^/: ]+)[/: ]/;
 

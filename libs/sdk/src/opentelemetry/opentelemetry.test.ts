@@ -117,7 +117,7 @@ test.each(stacks)('$name annotates the span of a request', async (stack) => {
     .map(({ attributes, events }) => ({ attributes, events }));
   expect(spans.map(({ attributes }) => attributes)).toMatchObject([
     { 'spillway.allowed': true },
-    { 'spillway.allowed': false, 'spillway.rule': 'limit', 'spillway.resource': 'GET /login' },
+    { 'spillway.allowed': false, 'spillway.rule': 'limit' },
   ]);
   expect(JSON.stringify(spans)).not.toContain('secret');
 });

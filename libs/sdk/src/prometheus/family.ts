@@ -35,6 +35,7 @@ export function metricOf<Source>(
   const name = prefix + family.name;
   const metric = {
     name,
+    type,
     // For Node's cluster module: a level or a target is not added up over workers.
     aggregator: /(_level|_revision|_target_\w+)$/.test(name) ? 'max' : 'sum',
     reset(): void {},
