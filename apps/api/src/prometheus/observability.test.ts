@@ -58,9 +58,10 @@ beforeAll(async () => {
     { ...limit, match: { resource: 'login' } },
     { ...breaker, openFor: '1h', match: { resource: 'payments' } },
   ];
-  const overrides = { p99: '1m', availability: '99%' };
+  const overrides = { p99: '1m', availability: '99%', onBreach: 'alert' };
   const sla = { template: 'core', dailyQps: 1_000, peakQps: 1_000, overrides };
-  await a.call('PUT', `${servicePath('shop')}/policy`, { body: { rules, sla } });
+  const saved = await a.call('PUT', `${servicePath('shop')}/policy`, { body: { rules, sla } });
+  expect(saved.status, saved.body.detail).toBeLessThan(300);
   viewer = (await a.createToken({ name: 'prometheus', role: 'viewer' })).token;
   const { token } = await a.createToken({ name: 'sdk', role: 'sdk' });
   const connect = ({ url }, service) => {

@@ -92,7 +92,8 @@ describe('@spillway/sdk', () => {
   function withPeers() {
     const folder = tempDir();
     cpSync(join(project, 'node_modules'), join(folder, 'node_modules'), { recursive: true });
-    for (const name of ['@nestjs', '@types', 'express', 'fastify', 'hono', 'koa', 'rxjs']) {
+    const frameworks = ['@nestjs', '@types', 'express', 'fastify', 'hono', 'koa', 'rxjs'];
+    for (const name of [...frameworks, '@opentelemetry', 'prom-client']) {
       symlinkSync(join(workspaceRoot(), 'node_modules', name), join(folder, 'node_modules', name));
     }
     return folder;
@@ -112,6 +113,19 @@ describe('@spillway/sdk', () => {
     const selfContained = ['express', 'fastify', 'koa', 'hono', 'node', 'fetch'];
     expect(await load(selfContained, project)).toBe('function\n'.repeat(12));
     expect(await load(['nestjs'], withPeers())).toBe('function\n'.repeat(2));
+  });
+
+  test('observes an instance of the other build', async () => {
+    const script = `(async () => {
+      const spillway = new (require('@spillway/sdk').Spillway)({ policy: ${policy} });
+      (await import('@spillway/sdk/prometheus')).registerMetrics(spillway);
+      (await import('@spillway/sdk/opentelemetry')).traceDecisions(spillway);
+      spillway.check('job');
+      console.log(await require('prom-client').register.metrics());
+    })()`;
+    expect(await run(process.execPath, ['-e', script], withPeers())).toContain(
+      'resource="job",decision="admitted"} 1',
+    );
   });
 
   test('has types under import and under require', async () => {
