@@ -1,7 +1,7 @@
 import { DRILL_WATCH_MS } from '@spillway/contracts';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { connectInstance, hello } from '../../test/instance-socket';
-import { histogramOf, holdClock, ref, report, resource } from '../../test/reports';
+import { histogramOf, ref, report, resource } from '../../test/reports';
 import { servicePath, startTestServer } from '../../test/server';
 import { Ingest } from '../metrics/ingest';
 
@@ -10,7 +10,13 @@ beforeAll(async () => {
   const intervalsMs = { drills: 20, liveExpiry: 50, sdkHeartbeat: 50 };
   api = await startTestServer({ intervalsMs });
 });
-afterAll(() => api.close());
+afterAll(() => api.close().finally(() => vi.useRealTimers()));
+
+/** It stands still in the middle of a second, for `new Date()` too. Timers run on. */
+const clock = {
+  advance: (ms) => vi.setSystemTime(Math.floor(Date.now() / 1_000) * 1_000 + 500 + ms),
+  second: () => Date.now() - 1_500,
+};
 
 const PLAN = {
   resource: 'pay',
@@ -22,7 +28,7 @@ const PLAN = {
 };
 
 async function join(service, drills = true) {
-  const clock = holdClock();
+  clock.advance(0);
   const path = servicePath(service);
   const socket = await connectInstance(api.url, service, api.adminToken);
   socket.send({ ...hello('one'), drills });
@@ -31,7 +37,6 @@ async function join(service, drills = true) {
   const get = async (below) => (await api.call('GET', path + below)).body;
   let sequence = 0;
   return {
-    clock,
     socket,
     get,
     path,
@@ -62,7 +67,7 @@ const refusal = (text) => ({ status: 409, body: { detail: expect.stringContainin
 
 test('a drill does not start without consent, calls, a sound plan or a steady state', async () => {
   expect(await (await join('unwilling', false)).start()).toMatchObject(refusal('drills: true'));
-  const { start, pass, get, clock } = await join('wary');
+  const { start, pass, get } = await join('wary');
   expect(await get('/instances')).toMatchObject([{ drills: true }]);
   await pass(2);
   expect(await start({ resource: 'typo' })).toMatchObject(refusal('No call to "typo"'));
@@ -114,7 +119,7 @@ test('the leader halts a drill whose condition breaks, and writes its report', a
 });
 
 test('a drill ends when it is stopped, when its time is up, and when nobody can judge it', async () => {
-  const { start, pass, read, clock, path, story } = await join('varied');
+  const { start, pass, read, path, story } = await join('varied');
   const endings = [
     ['stopped', '1m', (id) => api.call('POST', `${path}/drills/${id}/stop`)],
     ['stopped', '1m', (id) => api.call('DELETE', `${path}/live/${id}`)],
