@@ -1,14 +1,14 @@
 // Each way in which an alert's row changes, with the event that tells of it.
 import type { AlertKind, ServiceRef, Severity } from '@spillway/contracts';
 import type { Transaction } from '../database/database';
+import { storable } from '../database/storable';
 import { publish } from '../timeline/events';
 import type { Condition } from './conditions';
 
 export const AUTOMATION = 'Spillway';
 
 /** Instances choose the names in a summary, and Postgres cannot store every string. */
-const storable = (text: string): string =>
-  text.slice(0, 500).replace(/[\0\p{Surrogate}]/gu, '\uFFFD');
+const asSummary = (text: string): string => storable(text.slice(0, 500));
 
 export async function fire(
   tx: Transaction,
@@ -16,7 +16,7 @@ export async function fire(
   { key, kind, severity }: Condition,
   text: string,
 ): Promise<void> {
-  const summary = storable(text);
+  const summary = asSummary(text);
   const episode = { kind, severity, summary, since: new Date(), resolvedAt: null };
   await tx.alert.upsert({
     where: { environment_service_key: { ...ref, key } },

@@ -1,4 +1,5 @@
 import type { RefusalReport } from '@spillway/contracts';
+import { storable } from '../database/storable';
 import { entryOf } from '../metrics/series/groups';
 import { floorTo, MINUTE_MS } from '../metrics/series/time';
 
@@ -23,9 +24,6 @@ export interface RefusalRecord {
 }
 
 const NOBODY = { rule: '', revision: 0, key: '', reason: '', resource: '' };
-
-/** Postgres can store neither NUL nor half a surrogate pair, and a client chooses its key. */
-const storable = (text: string): string => text.replace(/[\0\p{Surrogate}]/gu, '\ufffd');
 
 /** Refusals that wait for Postgres. A key has one row a minute, on however many instances it floods. */
 export class PendingRefusals {

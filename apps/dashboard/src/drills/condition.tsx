@@ -1,5 +1,5 @@
 import { SimpleGrid, Stack, Table, Text } from '@mantine/core';
-import { durationMs, shareRatio } from '@spillway/contracts';
+import { durationMs, shareRatio, STEADY_WINDOW } from '@spillway/contracts';
 import type { DrillReport, SteadyFigures } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { COLORS } from '../charts/colors';
@@ -101,11 +101,10 @@ export function Condition({ report }: { report: DrillReport }): ReactNode {
             />
           ))}
         </SimpleGrid>
-        {report.breach && (
-          <Text size="sm" fw={600}>
-            It broke: {report.breach}.
-          </Text>
-        )}
+        <Text size="xs" c="dimmed">
+          Each point covers the {steady.window ?? STEADY_WINDOW} before it, so a line follows a
+          change by up to that long.
+        </Text>
       </Stack>
     </Section>
   );

@@ -82,7 +82,15 @@ export function Report({ report }: { report: DrillReport }): ReactNode {
             <LookBadge {...lookOf(report)} />
           </Group>
           <Text size="sm">
-            {end ? 'Injected' : 'Injecting'} {describeInjection(report)}.{end && ` ${end.why}.`}
+            {end ? 'Injected' : 'Injecting'} {describeInjection(report)}.
+            {end && end.how !== 'halted' && ` ${end.why}.`}
+            {report.breach && (
+              <b>
+                {' '}
+                {end?.how === 'halted' ? 'It halted itself' : 'The condition broke'}:{' '}
+                {report.breach}.
+              </b>
+            )}
           </Text>
           <SimpleGrid cols={{ base: 2, sm: 4 }}>
             <Stat label="Time to recover" value={recoveryOf(report)} />

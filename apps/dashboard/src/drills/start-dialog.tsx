@@ -104,16 +104,16 @@ export function StartDialog({ like }: { like?: StartDrill }): ReactNode {
       <Fieldset legend="What to inject" p="sm">
         <Stack gap="xs">
           <NativeSelect {...field('resource', 'Into')} data={choices('Choose…')} data-autofocus />
-          <SimpleGrid cols={3} spacing="xs">
+          <SimpleGrid cols={2} spacing="xs">
             <NativeSelect {...field('fault.kind', 'Fault')} data={FAULTS} />
             <TextInput {...field('share', 'Share of calls')} />
-            <TextInput {...field('for', 'For')} />
             {draft['fault.kind'] === 'latency' && (
               <>
                 <TextInput {...field('fault.delay', 'Delay')} />
                 <TextInput {...field('fault.jitter', 'Jitter (±)')} placeholder="None" />
               </>
             )}
+            <TextInput {...field('for', 'For')} />
           </SimpleGrid>
         </Stack>
       </Fieldset>

@@ -51,8 +51,9 @@ export class HttpCall<Request> implements EnterOptions, AttributeSource {
     return this;
   }
 
-  /** Made only for a request that has to queue. */
+  /** Made only for a request that has to wait. */
   get signal(): AbortSignal {
+    if (this.ended) return AbortSignal.abort();
     return (this.#abort ??= new AbortController()).signal;
   }
 
