@@ -32,7 +32,7 @@ test.each([
 ])('each enforces its share while the store %s', async (_fault, exchange) => {
   const [spillway] = fleetOn({ exchange });
   expect(await admitted(spillway, 10)).toBe(3);
-  expect(spillway.status().storeDown).toBe(true);
+  expect(spillway.status()).toMatchObject({ storeDown: true, decidedWithoutStore: 10 });
 });
 
 test('a store needs the number of instances when nothing counts them', () => {

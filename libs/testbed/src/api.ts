@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { startChild, type Child } from './child';
+import { startChild, type Child, type ChildOptions } from './child';
 import { preparedDataDir } from './embedded';
 import { SHORT_LIVED_FLAGS } from './node-flags';
 import { cleanEnv, workspaceRoot } from './workspace';
 import { freePort } from './free-port';
 import { tempDir } from './temp-dir';
 
-export interface ApiOptions {
+export interface ApiOptions extends Pick<ChildOptions, 'patienceMs'> {
   env?: Record<string, string | undefined>;
   dataDir?: string;
   port?: number;
@@ -27,7 +27,7 @@ const sharedAdminToken = randomBytes(24).toString('hex');
 
 /** Runs the built `spillway serve` until it is ready. If it ends first, rejects with its output. */
 export async function spawnApi(options: ApiOptions = {}): Promise<ApiProcess> {
-  const { cli = join(workspaceRoot(), 'dist/cli.js') } = options;
+  const { cli = join(workspaceRoot(), 'dist/cli.js'), patienceMs } = options;
   const dataDir =
     options.dataDir ?? (options.env?.DATABASE_URL ? tempDir() : await preparedDataDir());
   const port = options.port ?? (await freePort());
@@ -38,7 +38,7 @@ export async function spawnApi(options: ApiOptions = {}): Promise<ApiProcess> {
   const child = startChild(
     process.execPath,
     [...flags, cli, 'serve', '--port', String(port), '--data-dir', dataDir],
-    { env: { ...cleanEnv(), SPILLWAY_ADMIN_TOKEN: adminToken, ...options.env } },
+    { env: { ...cleanEnv(), SPILLWAY_ADMIN_TOKEN: adminToken, ...options.env }, patienceMs },
   );
   await child.until(async () => (await fetch(`${url}/readyz`)).ok);
   return { ...child, url, port, dataDir, adminToken };

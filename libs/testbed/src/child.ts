@@ -7,6 +7,8 @@ const START_TIMEOUT_MS = 55_000;
 export interface ChildOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'uid' | 'gid'> {
   /** The signal that ends the program, and any children of its own, at once. SIGKILL by default. */
   endSignal?: NodeJS.Signals;
+  /** How long `until` waits. By default just under a test's own time limit. */
+  patienceMs?: number;
 }
 
 export interface Exit {
@@ -28,7 +30,7 @@ export interface Child {
 
 /** Starts a program that cannot outlive this process. */
 export function startChild(command: string, args: string[], options: ChildOptions = {}): Child {
-  const { endSignal = 'SIGKILL', ...spawnOptions } = options;
+  const { endSignal = 'SIGKILL', patienceMs = START_TIMEOUT_MS, ...spawnOptions } = options;
   const child = spawn(command, args, { ...spawnOptions, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {
@@ -56,7 +58,7 @@ export function startChild(command: string, args: string[], options: ChildOption
     await kill(endSignal);
   };
   const until = async <T>(probe: () => T | Promise<T>): Promise<NonNullable<T>> => {
-    const deadlineMs = performance.now() + START_TIMEOUT_MS;
+    const deadlineMs = performance.now() + patienceMs;
     while (!ended && performance.now() < deadlineMs) {
       const result = await Promise.resolve()
         .then(probe)

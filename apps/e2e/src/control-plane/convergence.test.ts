@@ -11,6 +11,7 @@ import {
   tempDir,
 } from '@spillway/testbed';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { startBalancer } from './balancer';
 import { call, enforcedLimit, forThisTest, instanceOf, limitOf, save } from './rig';
 
 const BUS_CHANNEL = 'spillway:bus';
@@ -140,4 +141,40 @@ test('instances follow a database that is restored from a backup', async () => {
 
   expect(await save(rig.a, 'restored', limitOf(20))).toMatchObject({ revision: 2 });
   await Promise.all([enforces(onSocket, 20), enforces(onRedis, 20)]);
+});
+
+test('a replica that lags without Postgres does not turn an instance back', async () => {
+  await save(rig.a, 'ahead', limitOf(1));
+  const [postgres, redis] = await Promise.all(
+    [rig.postgres, rig.redis].map(({ port }) => forThisTest(startProxy(port))),
+  );
+  const env = {
+    DATABASE_URL: rig.postgres.url.replace(`:${rig.postgres.port}/`, `:${postgres.port}/`),
+    REDIS_URL: `redis://127.0.0.1:${redis.port}`,
+  };
+  const lagging = await forThisTest(spawnApi({ env }));
+  const ports = [rig.a.port];
+  const balancer = await forThisTest(startBalancer(ports));
+  const link = await forThisTest(startProxy(Number(new URL(balancer.url).port)));
+  const instance = await forThisTest(
+    instanceOf(rig.a, 'ahead', { url: `http://127.0.0.1:${link.port}` }),
+  );
+  postgres.cut();
+  redis.cut();
+  await save(rig.a, 'ahead', limitOf(2));
+  await enforces(instance, 2);
+
+  const revisions = [];
+  instance.on('snapshot', ({ revision }) => revisions.push(revision));
+  const back = new Promise((resolve) =>
+    instance.on('connection', (e) => e.connected && resolve(e)),
+  );
+  ports[0] = lagging.port;
+  link.cut();
+  link.heal();
+  await back;
+  await save(rig.a, 'ahead', limitOf(3));
+  postgres.heal();
+  await enforces(instance, 3);
+  expect(revisions).toEqual([3]);
 });
