@@ -20,6 +20,12 @@ function StateBadge({ state }: Pick<Call, 'state'>): ReactNode {
   );
 }
 
+function noteOn({ resources, targetMs }: Call, callee: string | undefined): string {
+  if (resources.length === 0) return 'Known from the caller header alone';
+  const names = resources.join(', ');
+  return `Slow past ${formatMs(targetMs)}${names === callee ? '' : ` · ${names}`}`;
+}
+
 export function CallsTable({ places, calls, onFocus }: Props): ReactNode {
   const link = (id: string): ReactNode => (
     <Anchor component="button" size="sm" fw={600} onClick={() => onFocus(id)}>
@@ -29,13 +35,11 @@ export function CallsTable({ places, calls, onFocus }: Props): ReactNode {
   const columns: Column<Call>[] = [
     {
       title: 'Call',
-      cell: ({ from, to, resources, targetMs }) => (
+      cell: (call) => (
         <>
-          {link(from)} → {link(to)}
+          {link(call.from)} → {link(call.to)}
           <Text size="xs" c="dimmed" truncate>
-            {resources.length > 0
-              ? `${resources.join(', ')} · slow past ${formatMs(targetMs)}`
-              : 'Known from the caller header alone'}
+            {noteOn(call, places.get(call.to)?.name)}
           </Text>
         </>
       ),

@@ -1,7 +1,8 @@
 import { Box, Text, UnstyledButton } from '@mantine/core';
+import { useMediaQuery } from '@mantine/hooks';
 import { useMemo, type CSSProperties, type ReactNode } from 'react';
 import { formatCount, formatMs } from '../format/figures';
-import { arrange, LABEL_SIZE, PLACE_SIZE, type Point } from './arrange';
+import { arrange, NARROW, WIDE, type Point } from './arrange';
 import './map.css';
 import { isTrouble, STATES, type Call, type Place, type State } from './state';
 
@@ -32,8 +33,13 @@ interface Props {
 
 /** Figures and colours change in place. Only a new or vanished call moves anything. */
 export function Drawing({ places, calls, focus, onFocus }: Props): ReactNode {
+  const narrow = useMediaQuery('(max-width: 36em)', false, { getInitialValueInEffect: false });
+  const scale = narrow ? NARROW : WIDE;
   const shape = JSON.stringify(calls.map(({ from, to }) => [from, to]).sort());
-  const { width, height, ...arranged } = useMemo(() => arrange(JSON.parse(shape)), [shape]);
+  const { width, height, ...arranged } = useMemo(
+    () => arrange(JSON.parse(shape), scale),
+    [shape, scale],
+  );
   const lines = arranged.lines.map((line) => ({
     ...line,
     call: calls.find(({ from, to }) => from === line.from && to === line.to)!,
@@ -71,7 +77,7 @@ export function Drawing({ places, calls, focus, onFocus }: Props): ReactNode {
         {/* The table of calls says the same to a screen reader. */}
         {lines.map(({ call, ...at }) => {
           const { icon: Icon, label } = STATES[call.state];
-          const style = { ...placed(at, call.state), height: LABEL_SIZE.height };
+          const style = { ...placed(at, call.state), height: scale.label.height };
           return (
             <div
               key={call.key}
@@ -81,7 +87,7 @@ export function Drawing({ places, calls, focus, onFocus }: Props): ReactNode {
               aria-hidden
             >
               <Icon size={13} />
-              {wordsOn(call)}
+              {!narrow && wordsOn(call)}
             </div>
           );
         })}
@@ -92,14 +98,14 @@ export function Drawing({ places, calls, focus, onFocus }: Props): ReactNode {
             <UnstyledButton
               key={id}
               className="map-place"
-              style={{ ...placed(at, place.state), ...PLACE_SIZE }}
+              style={{ ...placed(at, place.state), ...scale.place }}
               data-kind={place.kind}
               data-trouble={isTrouble(place.state)}
               aria-pressed={id === focus}
               title={place.name}
               onClick={() => onFocus(id)}
             >
-              <Icon size={18} />
+              {!narrow && <Icon size={18} />}
               <Box component="span" miw={0}>
                 <Text component="span" display="block" size="sm" fw={600} truncate>
                   {place.name}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { arrange } from './arrange';
+import { arrange, WIDE } from './arrange';
 import { fitsWhole, MAX_NEIGHBOURS, neighbourhood } from './select';
 import { judge } from './state';
 
@@ -61,11 +61,14 @@ test('of 500 callers the worst few are drawn, and they stay when another gets wo
 });
 
 test('arranges cycles, and services of any name', () => {
-  const { places, lines } = arrange([
-    ['constructor', 'b'],
-    ['b', 'constructor'],
-    ['b', '@db'],
-  ]);
+  const { places, lines } = arrange(
+    [
+      ['constructor', 'b'],
+      ['b', 'constructor'],
+      ['b', '@db'],
+    ],
+    WIDE,
+  );
   expect(new Set(places.map(({ x, y }) => `${x} ${y}`)).size).toBe(3);
   expect(lines.map(({ path }) => path).join()).not.toMatch(/NaN|undefined/);
 });

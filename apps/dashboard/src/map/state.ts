@@ -39,7 +39,7 @@ export interface Judged {
 }
 
 export function isTrouble(state: State): boolean {
-  return ORDER.indexOf(state) < ORDER.indexOf('healthy');
+  return ORDER.indexOf(state) < ORDER.indexOf('near');
 }
 
 function stateOf(rates: Rates | null, targetMs: number): State {

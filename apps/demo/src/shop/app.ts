@@ -29,13 +29,16 @@ export function createShop(
     return 'paid';
   };
 
+  const ask = (store: string, typicalMs: number): Promise<void> =>
+    spillway.guard(store, () => work(typicalMs));
+
   const app = express();
   app.use(protect(spillway, { attributes: customerOf }));
 
   app.get('/', (_request, response) => response.redirect('/products'));
 
   app.get('/products', async (request, response) => {
-    await work(8);
+    await ask('inventory-db', 8);
     // The new catalog is broken, so that an experiment on it has something for guardrails to halt.
     if (spillway.feature('new-catalog', customerOf(request)) && Math.random() < 0.8) {
       return void response.sendStatus(500);
@@ -44,13 +47,15 @@ export function createShop(
   });
 
   app.get('/products/:id', async (request, response) => {
-    await work(5);
+    await ask('inventory-db', 5);
     const product = PRODUCTS.find(({ id }) => String(id) === request.params.id);
     if (!product) return void response.sendStatus(404);
     const customer = customerOf(request);
     const quality = spillway.feature('image-quality', customer) ?? 'high';
     const recommends = spillway.feature('recommendations', customer) ?? true;
-    if (recommends) await fetch(`${recommenderUrl}/recommendations`);
+    if (recommends) {
+      await spillway.guard('recommender', () => fetch(`${recommenderUrl}/recommendations`));
+    }
     response.json({
       ...product,
       image: `/images/${product.id}-${quality}.jpg`,
@@ -59,13 +64,13 @@ export function createShop(
   });
 
   app.get('/search', async (request, response) => {
-    await work(35);
+    await ask('text-index', 35);
     const text = String(request.query.q ?? '').toLowerCase();
     response.json(PRODUCTS.filter(({ name }) => name.toLowerCase().includes(text)));
   });
 
   app.post('/cart', async (_request, response) => {
-    await work(12);
+    await ask('session-cache', 12);
     // A bug that strikes now and then, so that there are errors to chart.
     response.sendStatus(Math.random() < 0.02 ? 500 : 204);
   });
@@ -78,7 +83,7 @@ export function createShop(
   });
 
   app.get('/reports/:id', async (_request, response) => {
-    await work(250);
+    await ask('warehouse', 250);
     response.json({ products: PRODUCTS.length });
   });
 
