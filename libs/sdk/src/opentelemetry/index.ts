@@ -1,5 +1,5 @@
 import { trace, type Span } from '@opentelemetry/api';
-import type { Decision, Permit, RefusedError, TimeoutError } from '@spillway/engine';
+import type { Decision, GuardContext, Permit, RefusedError, TimeoutError } from '@spillway/engine';
 import { isThenable } from '../http/hook-results';
 import type { Spillway } from '../spillway';
 import { Taps } from '../taps';
@@ -70,20 +70,28 @@ export function traceDecisions(spillway: Spillway): void {
   spillway.guard = (resource, fn, options) => {
     const span = recordingSpan();
     if (!span) return guard(resource, fn, options);
-    let signal: (() => AbortSignal) | undefined;
+    let told = false;
+    let given: GuardContext | undefined;
+    const tell = (verdict: Verdict): void => {
+      if (!told) note(span, resource, verdict);
+      told = true;
+    };
     const run: typeof fn = (context) => {
-      signal = () => context.signal;
-      note(span, resource, { allowed: true });
+      given = context;
+      tell({ allowed: true });
       return fn(context);
     };
     return guard(resource, run, {
       ...options,
       fallback(error) {
-        // Once `fn` has run, a refusal or timeout may be that of a call nested in it.
-        if (!signal) note(span, resource, (error as RefusedError).decision);
-        else if (error && error === signal().reason && error !== options?.signal?.reason) {
-          noteTimeout(span, error as TimeoutError);
-        }
+        // A drill can fail an admitted call before `fn` runs. After that, an error may be a nested call's.
+        const isOwn =
+          !given || (error === given.signal.reason && error !== options?.signal?.reason);
+        const own = isOwn
+          ? (error as Partial<RefusedError> & Partial<Pick<TimeoutError, 'timeoutMs'>>)
+          : undefined;
+        tell(own?.decision ?? { allowed: true });
+        if (own?.timeoutMs !== undefined) noteTimeout(span, error as TimeoutError);
         if (!options?.fallback) throw error;
         return options.fallback(error);
       },
