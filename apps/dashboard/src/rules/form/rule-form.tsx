@@ -1,4 +1,5 @@
 import { Button, Divider, SimpleGrid, Stack } from '@mantine/core';
+import { useMediaQuery } from '@mantine/hooks';
 import { RULE_DEFAULTS, type FieldIssue, type RuleKind } from '@spillway/contracts';
 import { ChevronDown } from 'lucide-react';
 import { useState, type ReactElement } from 'react';
@@ -139,6 +140,8 @@ export function RuleForm(form: Props): ReactElement {
     onChange(withKind(draft, kind as RuleKind, byKind[kind]));
   };
   const isLimit = draft.kind === 'rate' || draft.kind === 'concurrency';
+  // Five kinds do not fit side by side on a phone.
+  const narrow = useMediaQuery('(max-width: 30em)', false, { getInitialValueInEffect: false });
   const named = Boolean(draft.name);
   return (
     <FormContext value={form}>
@@ -150,7 +153,7 @@ export function RuleForm(form: Props): ReactElement {
           placeholder="such as checkout-per-user"
         />
         <ChoiceField
-          inline
+          inline={!narrow}
           path={['kind']}
           label="Kind"
           choices={KIND_CHOICES}
