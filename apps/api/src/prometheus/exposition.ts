@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { serviceId, slaTerms, type ServiceRef } from '@spillway/contracts';
 import { metricOf } from '@spillway/sdk/internal';
-import { Registry } from 'prom-client';
+import { Registry, type Metric } from 'prom-client';
 import { covers, type Scope } from '../auth/principal';
 import { Ingest } from '../metrics/ingest';
 import { Presence } from '../metrics/presence/presence';
@@ -16,6 +16,15 @@ import { Received } from './received';
 
 /** Budgets need Postgres. Without it they are a gap, and the rest of a scrape is still in time. */
 const BUDGET_DEADLINE_MS = 3_000;
+const SERVICES_A_TURN = 25;
+/** A metric may have these lines only once. */
+const HEADER = /^# HELP .*\n# TYPE .*\n/;
+
+function render(metric: Metric): Promise<string> {
+  const registry = new Registry();
+  registry.registerMetric(metric);
+  return registry.metrics();
+}
 
 /** This replica's part of the fleet's metrics. No figure is given by two replicas. */
 @Injectable()
@@ -39,17 +48,15 @@ export class Exposition {
       const ref = { environment, service };
       return [ref, this.read(ref, leads, budgets?.get(serviceId(ref)))] as const;
     });
-    const metrics = [
-      metricOf(PREFIX, LEADER, () => [[{}, leads]]),
-      ...SERVICE_FAMILIES.map((family) => metricOf(PREFIX, family, () => readings)),
-    ];
-    let text = '';
-    for (const metric of metrics) {
-      const registry = new Registry();
-      registry.registerMetric(metric);
-      text += await registry.metrics();
-      // Leases share this event loop, and their deadline is short.
-      await setImmediate();
+    let text = await render(metricOf(PREFIX, LEADER, () => [[{}, leads]]));
+    for (const family of SERVICE_FAMILIES) {
+      for (let from = 0; from < readings.length; from += SERVICES_A_TURN) {
+        const some = readings.slice(from, from + SERVICES_A_TURN);
+        const part = await render(metricOf(PREFIX, family, () => some));
+        text += from === 0 ? part : part.replace(HEADER, '');
+        // Leases share this event loop, and their deadline is short.
+        await setImmediate();
+      }
     }
     return text;
   }

@@ -138,6 +138,12 @@ test('Prometheus scrapes two replicas and an SDK, and no sum doubles', async () 
 });
 
 test('promtool accepts the metrics, and the rules pass their cases', async () => {
+  // More services than are written out in one turn.
+  for (let i = 0; i < 25; i++) {
+    await replicas[0].call('PUT', `${servicePath(`s${i}`, 'crowded')}/policy`, { body: {} });
+  }
+  const crowded = async () => (await replicas[0].call('GET', '/metrics')).body;
+  await expect.poll(crowded).toContain('spillway_instances{environment="crowded",service="s24"} 0');
   for (const replica of replicas) {
     const { body, headers } = await replica.call('GET', '/metrics', { token: viewer });
     expect(headers.get('content-type')).toContain('text/plain; version=0.0.4');
