@@ -113,3 +113,18 @@ it('moves a charge to the key that an extended permit gets, and keeps its start 
   expect(enter({ ip: '192.0.2.1' }).extend({ user: 'b' })).toMatchObject({ allowed: true });
   expect(quantileMs(engine.drain().resources[0].latency, 1)).toBeCloseTo(900, -1.3);
 });
+
+it.each([{}, { except: { tier: 'none' } }])(
+  'counts nested checks as outbound under %j',
+  (extra) => {
+    const { engine, check, passes } = rig([{ limit: 4, per: '1h', ...extra }]);
+    expect(passes(1)).toBe(1);
+    engine.nestChecks();
+    expect(check({}, 'api', { direction: 'inbound' }).allowed).toBe(true);
+    expect(passes(5)).toBe(2);
+    expect(engine.drain().resources).toMatchObject([
+      { direction: 'inbound', admitted: 2, refused: 0 },
+      { direction: 'outbound', admitted: 2, refused: 3 },
+    ]);
+  },
+);

@@ -7,7 +7,7 @@ import {
   type Preset,
   type TrafficReport,
 } from '@spillway/contracts';
-import { Health, type ProcessSensor } from './adaptive/health';
+import { Health } from './adaptive/health';
 import { systemClock, type Clock, type Timer } from './clock';
 import type { SharedCounters } from './counter';
 import type {
@@ -23,9 +23,10 @@ import type {
 import { Features } from './degradation/features';
 import { Drills } from './drills/drills';
 import type { Injector } from './drills/injector';
+import type { EngineContent, EngineOptions } from './engine-options';
 import { Experiments } from './experiments/experiments';
 import { Run, runGuarded, type Guarded } from './guard/guard';
-import { resolveLayers, type Layers } from './layers';
+import { resolveLayers } from './layers';
 import type { Route } from './match/match-index';
 import { DEFAULT_IPV6_PREFIX, Request } from './match/request';
 import { Call } from './pipeline/call';
@@ -38,29 +39,6 @@ import { RefusalLedger } from './refusals/ledger';
 import type { HotKey } from './stats/hot-keys';
 import { Recorder } from './trace/recorder';
 import { TurningPoint } from './turning-point';
-
-export interface EngineOptions {
-  clock?: Clock;
-  /** Attributes of every request, such as `version` and `zone`. */
-  labels?: Readonly<Record<string, string>>;
-  maxKeys?: number;
-  /** IPv6 addresses that share this many leading bits are one client. */
-  ipv6Prefix?: number;
-  shared?: SharedCounters;
-  /** Without one, event-loop delay, CPU and memory are never above a threshold. */
-  sensor?: ProcessSensor;
-  /** Whether `drain` also gives a sample of the traffic, and who was refused. */
-  trace?: boolean;
-  refusalLog?: boolean;
-  /** Counts every rule in `shared`, whatever its `scope`. */
-  sharesAll?: boolean;
-}
-
-export interface EngineContent extends Layers {
-  keySecret?: string;
-  /** For the refusal log. */
-  revision?: number;
-}
 
 /** Every decision that Spillway makes. It does no I/O, and takes all time from its clock. */
 export class Engine {
@@ -75,6 +53,8 @@ export class Engine {
   /** The service's instances, which divide the room in traces and in the refusal log. */
   instances = 1;
   recording = false;
+  /** The direction of a `check` that states none. Set it with `nestChecks`. */
+  checks: Direction = 'inbound';
   /** Sees each report of `drain` before its caller does. */
   onDrained: ((report: TrafficReport) => void) | undefined = undefined;
   readonly recorder: Recorder | undefined;
@@ -104,7 +84,7 @@ export class Engine {
     this.health = new Health(this.clock, options.sensor);
     this.shared = options.shared;
     this.sharesAll = options.sharesAll ?? false;
-    this.plans = new Plans(this.labels);
+    this.plans = new Plans(this);
     this.recorder = options.trace ? new Recorder(this) : undefined;
     this.refusals.open = this.refusalLog = options.refusalLog ?? false;
     this.sweeper = keepSwept(this.budget, this.clock);
@@ -152,6 +132,13 @@ export class Engine {
     this.turningPoint.look();
   }
 
+  /** Something else counts the requests that come in, so from now on `check` must not count them again. */
+  nestChecks(): void {
+    this.checks = 'outbound';
+    this.plans.outdate();
+    this.lastResource = undefined;
+  }
+
   serverNowMs(): number {
     const { clock, serverOffsetMs } = this;
     return serverOffsetMs === undefined ? clock.wall() : clock.now() + serverOffsetMs;
@@ -166,7 +153,7 @@ export class Engine {
     const { sole, index } = plan;
     const short = sole !== undefined && options === undefined && !this.recording;
     if (short && (!index || index.misses(attributes))) {
-      const decision = sole.checkPlain(attributes, plan);
+      const decision = sole.checkPlain(attributes);
       if (decision !== undefined) return decision;
     }
     return this.checkFully(resource, attributes, options);
@@ -292,7 +279,7 @@ export class Engine {
     attributes: Attributes | undefined,
     options: CallOptions | undefined,
   ): Decision | Promise<Decision> {
-    const call = this.begin(resource, 'inbound', attributes, options, false);
+    const call = this.begin(resource, this.checks, attributes, options, false);
     return call instanceof Call ? call.decision : call.then((decided) => decided.decision);
   }
 

@@ -37,10 +37,6 @@ export interface SpillwayStatus extends RulesStatus {
   error: string | undefined;
 }
 
-function nested(options: CallOptions | undefined): CallOptions {
-  return options?.direction ? options : { ...options, direction: 'outbound' };
-}
-
 /** Enforces one service's policy in this process. Make one, and share it. */
 export class Spillway {
   /** The `service` option. */
@@ -53,7 +49,6 @@ export class Spillway {
   readonly #member: FleetMember | undefined;
   readonly #leases: Leases | undefined;
   #closed: Promise<void> | undefined;
-  #adapted = false;
 
   /** Throws a `TypeError` for a bad option and a `PolicyError` for a bad policy. */
   constructor(options: SpillwayOptions) {
@@ -99,7 +94,7 @@ export class Spillway {
     attributes?: Attributes,
     options?: CallOptions,
   ): Decision | Promise<Decision> {
-    return this.#engine.check(resource, attributes, this.#adapted ? nested(options) : options);
+    return this.#engine.check(resource, attributes, options);
   }
 
   /** Decides a call under every kind of rule. The caller must settle an allowed permit. */
@@ -182,7 +177,7 @@ export class Spillway {
 
   /** For HTTP adapters, which say so when they begin to count this service's requests. */
   adapt(): void {
-    this.#adapted = true;
+    this.#engine.nestChecks();
   }
 
   /** Refuses queued calls, returns leases, sends the last report and leaves. Never rejects. */

@@ -1,11 +1,8 @@
 import type { Clock } from '../clock';
 import { Reading, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
-import type { LimitGate } from '../limit/limit-gate';
-import type { Plan } from '../pipeline/plans';
+import type { Answer, PlainCheck } from '../limit/plain-check';
 import type { Side } from './place';
-
-type Answer = Decision | Promise<Decision>;
 
 /**
  * The short way through one side's own counter and then the rule's. The ways that wait are methods
@@ -20,14 +17,13 @@ export class DividedCheck {
   private wholeReading = new Reading();
 
   constructor(
-    private readonly own: LimitGate,
-    private readonly whole: LimitGate,
+    private readonly own: PlainCheck,
+    private readonly whole: PlainCheck,
     side: Side,
-    private readonly plan: Plan,
   ) {
-    this.clock = whole.host.clock;
-    this.ownQuota = own.plainQuota(side);
-    this.wholeQuota = whole.plainQuota(side);
+    this.clock = whole.clock;
+    this.ownQuota = own.gate.plainQuota(side);
+    this.wholeQuota = whole.gate.plainQuota(side);
   }
 
   check(key: string, attributes: Attributes | undefined): Answer {
@@ -38,7 +34,7 @@ export class DividedCheck {
     const verdict = this.whole.counter.take(key, this.wholeQuota, 1, nowMs, wholeReading);
     if (verdict === true) return this.admit(key, ownReading, wholeReading);
     // A local counter leaves the receipt to its caller.
-    if (!this.own.shared) ownReading.receipt = nowMs;
+    if (!this.own.gate.shared) ownReading.receipt = nowMs;
     return this.settle(verdict, key, this.release(), attributes);
   }
 
@@ -61,7 +57,7 @@ export class DividedCheck {
   }
 
   private refuseOwn(key: string, reading: Reading, attributes: Attributes | undefined): Decision {
-    return this.own.decision(false, key, this.ownQuota, reading, this.plan, attributes);
+    return this.own.decision(false, key, this.ownQuota, reading, attributes);
   }
 
   private settle(
@@ -73,7 +69,7 @@ export class DividedCheck {
     if (verdict === true) return this.admit(key, own, whole);
     if (verdict) return verdict.then((took) => this.settle(took, key, [own, whole], attributes));
     this.own.counter.give(key, this.ownQuota, 1, this.clock.now(), own.receipt);
-    return this.whole.decision(false, key, this.wholeQuota, whole, this.plan, attributes);
+    return this.whole.decision(false, key, this.wholeQuota, whole, attributes);
   }
 
   /** The answer is that of the counter with less left. */
@@ -85,6 +81,6 @@ export class DividedCheck {
       reading.withoutStore = true;
     }
     const quota = ownTighter ? this.ownQuota : this.wholeQuota;
-    return this.whole.decision(true, key, quota, reading, this.plan, undefined);
+    return this.whole.decision(true, key, quota, reading, undefined);
   }
 }

@@ -2,14 +2,13 @@ import type { Clock } from '../clock';
 import { Reading, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
 import { LimitGate } from '../limit/limit-gate';
+import { PlainCheck, type Answer } from '../limit/plain-check';
 import type { Gate } from '../pipeline/gate';
 import type { Plan } from '../pipeline/plans';
 import { RateCounter } from '../rate/rate-counter';
 import type { Assigner } from './assigner';
 import { DividedCheck } from './divided-check';
 import { OUTSIDE, SIDE_OF, sideOf, SIDES, type Place } from './place';
-
-type Answer = Decision | Promise<Decision>;
 
 /** The short way for `check` under one plain rate rule, while experiments run. */
 export class GroupedCheck {
@@ -26,24 +25,23 @@ export class GroupedCheck {
 
   private constructor(
     private readonly resource: string,
-    private readonly plan: Plan,
-    private readonly whole: LimitGate,
-    own: readonly LimitGate[],
+    private readonly whole: PlainCheck,
+    own: readonly PlainCheck[],
     assigners: readonly Assigner[],
   ) {
-    const { assigner, counter, keys } = whole;
+    const { assigner, counter, keys } = whole.gate;
     this.first = assigner ?? assigners[0]!;
     const others = assigners.filter((other) => other !== this.first);
     this.others = others.length > 0 ? others : undefined;
-    this.quotas = SIDES.map((name) => whole.plainQuota(assigner ? SIDE_OF[name] : OUTSIDE));
+    this.quotas = SIDES.map((name) => whole.gate.plainQuota(assigner ? SIDE_OF[name] : OUTSIDE));
     this.divided = SIDES.map((name) => {
-      const gate = own.find(({ group }) => group!.name === name);
-      return gate && new DividedCheck(gate, whole, SIDE_OF[name], plan);
+      const part = own.find(({ gate }) => gate.group!.name === name);
+      return part && new DividedCheck(part, whole, SIDE_OF[name]);
     });
     const keyDecides = keys.by.length === 1 && keys.by[0] === this.first.plainBy;
     this.noting = keyDecides && counter instanceof RateCounter ? counter : undefined;
     this.noting?.keepNotesOn(this.first.experiment);
-    this.clock = whole.host.clock;
+    this.clock = whole.clock;
   }
 
   /** Undefined unless `gates` are those of one plain rule. */
@@ -57,11 +55,13 @@ export class GroupedCheck {
     const own = gates.filter((gate) => gate.group) as LimitGate[];
     if (!(whole instanceof LimitGate) || !whole.plain || second) return undefined;
     const plain = own.every(({ name, rule }) => name === whole.name && rule.limit !== 0);
-    return plain ? new GroupedCheck(resource, plan, whole, own, assigners) : undefined;
+    if (!plain) return undefined;
+    const checkOf = (gate: LimitGate): PlainCheck => new PlainCheck(gate, plan.name, plan.inbound);
+    return new GroupedCheck(resource, checkOf(whole), own.map(checkOf), assigners);
   }
 
   checkPlain(attributes: Attributes | undefined): Answer | undefined {
-    const key = this.whole.plainKey(attributes);
+    const key = this.whole.keyOf(attributes);
     if (key === undefined) return undefined;
     return this.noting
       ? this.checkNoted(this.noting, key, attributes)
@@ -75,7 +75,7 @@ export class GroupedCheck {
     const place = counter.notes![slot]! || counter.note(slot, this.first.placeKey(key));
     const quota = this.quotas[sideOf(place)]!;
     const allowed = counter.takeAt(slot, quota, 1, nowMs, reading);
-    const decision = this.whole.decision(allowed, key, quota, reading, this.plan, attributes);
+    const decision = this.whole.decision(allowed, key, quota, reading, attributes);
     return this.count(decision, place, attributes);
   }
 
@@ -85,7 +85,7 @@ export class GroupedCheck {
     const divided = this.divided[side];
     const answer = divided
       ? divided.check(key, attributes)
-      : this.whole.checkPlain(attributes, this.plan, this.whole.assigner ? side : OUTSIDE)!;
+      : this.whole.check(key, this.quotas[side]!, attributes);
     if ('allowed' in answer) return this.count(answer, place, attributes);
     return this.countLater(answer, place, attributes);
   }

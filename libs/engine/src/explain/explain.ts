@@ -2,7 +2,8 @@ import { canonicalAttribute, presetRuleName } from '@spillway/contracts';
 import type { ExplainedRule, ExplainRequest, Explanation, RuleLayer } from '@spillway/contracts';
 import { BreakerGate } from '../breaker/breaker-gate';
 import { refusalStatus, type RefusalReason } from '../decision';
-import { Engine, type EngineContent } from '../engine';
+import { Engine } from '../engine';
+import type { EngineContent } from '../engine-options';
 import { resolveLayers } from '../layers';
 import { LimitGate } from '../limit/limit-gate';
 import { ManualClock } from '../manual-clock';
@@ -81,7 +82,10 @@ export async function explain(
   const engine = new Engine({ clock: new ManualClock(nowMs) });
   engine.apply(content);
   const resolved = resolveLayers(content, nowMs);
-  const plan = new Plan(resource).compile(resource, engine.ruleSet, engine.labels);
+  const plan = new Plan(resource).compile(resource, engine.ruleSet, {
+    labels: engine.labels,
+    checks: 'inbound',
+  });
   const options = { cost, atOnce: true };
   const callTo = (path?: string): Call =>
     new Call(plan, resource, direction, { ...attributes, path }, options, true, engine);

@@ -3,19 +3,17 @@ import { moves, type Adaptation } from '../adaptive/adaptation';
 import { AutoLimit } from '../adaptive/auto-limit';
 import { MovingRate } from '../adaptive/moving-rate';
 import { Reading, type Counter, type Quota } from '../counter';
-import type { Attributes, Decision } from '../decision';
 import type { GroupMark } from '../experiments/group-gates';
 import type { Variants } from '../layers';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
 import { rateDecision, refusal } from '../pipeline/decisions';
 import { Gate } from '../pipeline/gate';
-import type { Plan } from '../pipeline/plans';
 import { RateCounter } from '../rate/rate-counter';
 import type { HotKeys } from '../stats/hot-keys';
 import { TopKeys } from '../stats/top-keys';
 import { Debit } from './debit';
-import { isPlainKey, KeyMaker } from './key';
+import { KeyMaker } from './key';
 import { isShared, makeCounter, type CounterHost } from './make-counter';
 import { Quotas } from './quotas';
 import { waitAllowanceMs } from './wait-allowance';
@@ -36,9 +34,8 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   readonly drains: boolean;
   readonly pollMs: number | undefined;
   held = 0;
-  /** True when a decision needs only one attribute, so that `checkPlain` can make it. */
+  /** True when a decision needs only one attribute, so that `PlainCheck` can make it. */
   plain = false;
-  private plainBy: string | undefined = undefined;
   keys!: KeyMaker;
   /** For each version of the rule. */
   private quotas: Quotas[] = [];
@@ -48,7 +45,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   /** Undefined until the application asks for them. */
   hotKeys: HotKeys | undefined = undefined;
   private readonly queue: WaitQueue;
-  private readonly topKeys = new TopKeys();
+  readonly topKeys = new TopKeys();
   private withoutStore = 0;
   /** Reused while the counter answers at once. */
   private reading = new Reading();
@@ -77,32 +74,9 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     const simpleKey = by.length <= 1 && !by.some((name) => DERIVED_ATTRIBUTES.has(name));
     this.plain =
       simpleKey && !this.matches && !this.adaptation?.active && this.versions.every(isPlain);
-    this.plainBy = by[0];
     if (this.versions.every(({ mode = 'enforce' }) => mode !== 'enforce'))
       this.queue.finishAll('lifted');
     this.queue.wakeAll();
-  }
-
-  /** The short way for `check` under this rule alone. Undefined when the key needs more work. */
-  checkPlain(
-    attributes: Attributes | undefined,
-    plan: Plan,
-    version = 0,
-  ): Decision | Promise<Decision> | undefined {
-    const key = this.plainKey(attributes);
-    if (key === undefined) return undefined;
-    const { reading } = this;
-    const quota = this.quotas[version]!.base;
-    const verdict = this.takeOne(key, quota, reading);
-    if (verdict === true || verdict === false)
-      return this.decision(verdict, key, quota, reading, plan, attributes);
-    return this.laterDecision(verdict, key, quota, plan, attributes);
-  }
-
-  plainKey(attributes: Attributes | undefined): string | undefined {
-    if (this.plainBy === undefined) return '';
-    const key = attributes?.[this.plainBy];
-    return typeof key === 'string' && isPlainKey(key) ? key : undefined;
   }
 
   plainQuota(version: number): Quota {
@@ -201,11 +175,6 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     this.adaptation?.update(this.versions);
   }
 
-  /** Apart, so that V8 compiles clock and algorithm as one unit and never boxes the time. */
-  private takeOne(key: string, quota: Quota, out: Reading): boolean | Promise<boolean> {
-    return this.counter.take(key, quota, 1, this.host.clock.now(), out);
-  }
-
   private quotaOf(call: Call): Quota {
     const version = this.versionOf(call);
     const stated = call.options?.quota ?? this.quotas[version]!.quotaOf(call);
@@ -294,46 +263,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     );
   }
 
-  private laterDecision(
-    verdict: Promise<boolean>,
-    key: string,
-    quota: Quota,
-    plan: Plan,
-    attributes: Attributes | undefined,
-  ): Promise<Decision> {
-    const { reading } = this;
-    this.reading = new Reading();
-    return verdict.then((admitted) =>
-      this.decision(admitted, key, quota, reading, plan, attributes),
-    );
-  }
-
-  decision(
-    allowed: boolean,
-    key: string,
-    quota: Quota,
-    reading: Reading,
-    plan: Plan,
-    attributes: Attributes | undefined,
-  ): Decision {
-    this.countOutage(reading);
-    if (allowed) {
-      this.passed++;
-      this.hotKeys?.add(key);
-      plan.inbound.admitted++;
-    } else this.countRefusal(key, plan, attributes);
-    return rateDecision(allowed, this.name, quota, reading);
-  }
-
-  private countRefusal(key: string, plan: Plan, attributes: Attributes | undefined): void {
-    this.refused++;
-    this.topKeys.add(key);
-    plan.inbound.refuse(this.name, 'rate');
-    const { refusals } = this.host;
-    if (refusals.open) refusals.notePlain(this, key, plan.name, attributes);
-  }
-
-  private countOutage(reading: Reading): void {
+  countOutage(reading: Reading): void {
     if (!reading.withoutStore) return;
     reading.withoutStore = false;
     this.withoutStore++;

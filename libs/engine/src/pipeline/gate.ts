@@ -48,7 +48,7 @@ export abstract class Gate<R extends Rule = Rule> {
   /** True when only an experiment can keep a request for its resources from it. */
   forAll = false;
   passed = 0;
-  protected refused = 0;
+  refused = 0;
   protected shadowed = 0;
   /** Whom shadow mode has spared, for a rule that has no keys of its own. */
   private sparedKeys: TopKeys | undefined = undefined;

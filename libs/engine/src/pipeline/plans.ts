@@ -2,6 +2,7 @@ import {
   LIMITS,
   OVERFLOW_RESOURCE,
   splitHttpResource,
+  type Direction,
   type ResourceReport,
 } from '@spillway/contracts';
 import { BreakerGate } from '../breaker/breaker-gate';
@@ -10,6 +11,7 @@ import { EnrolGate } from '../experiments/enrol-gate';
 import { GroupedCheck } from '../experiments/grouped-check';
 import { GroupedGuard } from '../experiments/grouped-guard';
 import { LimitGate } from '../limit/limit-gate';
+import { PlainCheck } from '../limit/plain-check';
 import { detach } from '../match/detach';
 import type { MatchIndex } from '../match/match-index';
 import type { Request } from '../match/request';
@@ -20,10 +22,16 @@ import { inOrder, type RuleSet } from './rule-set';
 /** A resource that was idle for this many reports gives up its place. */
 const IDLE_REPORTS = 900;
 
+interface PlanHost {
+  readonly labels: Attributes;
+  /** The direction of a `check` that states none. */
+  readonly checks: Direction;
+}
+
 /** What the rules in force mean for one resource, worked out once. */
 export class Plan {
   /** The only rule that `check` needs, when that is a plain rate rule. */
-  sole: LimitGate | GroupedCheck | undefined = undefined;
+  sole: PlainCheck | GroupedCheck | undefined = undefined;
   /** The only rule that `guard` needs, when that is a breaker for every request. */
   soleBreaker: BreakerGate | GroupedGuard | undefined = undefined;
   /** Undefined when no rule is found by attribute or path. */
@@ -39,7 +47,7 @@ export class Plan {
     readonly outbound = new ResourceStats(),
   ) {}
 
-  compile(resource: string, rules: RuleSet, labels: Attributes): this {
+  compile(resource: string, rules: RuleSet, { labels, checks }: PlanHost): this {
     this.rules = rules;
     this.gates = rules.gatesFor(resource);
     this.index = rules.index.empty ? undefined : rules.index;
@@ -47,19 +55,19 @@ export class Plan {
     const selfContained =
       !this.index || (this.index.misses(labels) && !splitHttpResource(resource));
     const plain = first instanceof LimitGate && first.plain && !second && selfContained;
-    this.sole = plain ? first : undefined;
+    this.sole = plain ? new PlainCheck(first, this.name, this[checks]) : undefined;
     const [only] = this.gates;
     const alone = this.gates.length === 1 && only instanceof BreakerGate && !only.matches;
     this.soleBreaker = alone && selfContained ? only : undefined;
-    if (selfContained && only instanceof EnrolGate) this.shortenForGroups(resource);
+    if (selfContained && only instanceof EnrolGate) this.shortenForGroups(resource, checks);
     return this;
   }
 
-  private shortenForGroups(resource: string): void {
+  private shortenForGroups(resource: string, checks: Direction): void {
     const assigners = this.gates.flatMap((gate) => (gate instanceof EnrolGate ? gate.enrols : []));
     const ruling = this.gates.slice(assigners.length);
     const checked = ruling.filter((gate) => !gate.needsEnd);
-    this.sole = GroupedCheck.of(resource, this, checked, assigners);
+    if (checks === 'inbound') this.sole = GroupedCheck.of(resource, this, checked, assigners);
     this.soleBreaker = GroupedGuard.of(ruling, assigners);
   }
 
@@ -76,16 +84,21 @@ export class Plans {
   private readonly plans = new Map<string, Plan>();
   private readonly overflow = new Plan(OVERFLOW_RESOURCE);
 
-  constructor(private readonly labels: Attributes) {}
+  constructor(private readonly host: PlanHost) {}
 
   get(resource: string, rules: RuleSet): Plan {
     const plan = this.plans.get(resource) ?? this.add(resource);
-    return plan.rules === rules ? plan : plan.compile(resource, rules, this.labels);
+    return plan.rules === rules ? plan : plan.compile(resource, rules, this.host);
+  }
+
+  /** Has each plan worked out again at its next use. */
+  outdate(): void {
+    for (const plan of this.plans.values()) plan.rules = undefined;
   }
 
   /** The resource's own rules, without a place among the names. */
   unnamed(resource: string, rules: RuleSet): Plan {
-    return this.overflowing().compile(resource, rules, this.labels);
+    return this.overflowing().compile(resource, rules, this.host);
   }
 
   drain(): ResourceReport[] {
