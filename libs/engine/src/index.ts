@@ -12,7 +12,7 @@ export { explain } from './explain/explain';
 export type { FleetState } from './explain/verdicts';
 export { RefusedError, TimeoutError } from './guard/errors';
 export { resolveLayers, type Layers, type Resolved } from './layers';
-export { publicKeyFor, quotaFor, selectorOf } from './limit/lookup';
+export { publicKeyFor, publicKeyOf, quotaFor, selectorOf } from './limit/lookup';
 export { ManualClock } from './manual-clock';
 export { detach } from './match/detach';
 export type { Route } from './match/match-index';

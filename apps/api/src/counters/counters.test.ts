@@ -68,6 +68,7 @@ describe.each(['memory', 'Redis'])('counters in %s', (kind) => {
     const operator = await api.createToken({ name: 'on-call', role: 'operator' });
     expect((await keys('secret', 'reset', { attributes }, viewer.token)).status).toBe(403);
     expect((await keys('secret', 'lookup', { attributes }, viewer.token)).body.remaining).toBe(0);
+    expect((await keys('secret', 'lookup', { key: 'Bearer abc' })).body.remaining).toBe(0);
 
     expect((await keys('secret', 'reset', { attributes }, operator.token)).body.remaining).toBe(5);
     expect([await passes(9, 'secret', attributes), await passes(9, 'secret', other)]).toEqual([

@@ -4,6 +4,7 @@ import type { CounterRequest, KeySelector, LimitRule } from '@spillway/contracts
 import {
   countersFor,
   publicKeyFor,
+  publicKeyOf,
   quotaFor,
   resolveLayers,
   type NamedCounter,
@@ -43,7 +44,9 @@ export function keyTargets(
       `No running experiment changes "${name}", so it has no groups.`,
     );
   }
-  const key = selector.key || publicKeyFor(rule, attributes, state!.keySecret);
+  const key = selector.key
+    ? publicKeyOf(rule, selector.key, state!.keySecret)
+    : publicKeyFor(rule, attributes, state!.keySecret);
   const algorithm = rule.kind === 'rate' ? (rule.algorithm ?? RULE_DEFAULTS.algorithm) : rule.kind;
   const targetOf = (counter: NamedCounter): KeyTarget => {
     const { limit, perMs, capacity } = quotaFor(counter.rule, attributes);

@@ -4,6 +4,7 @@ import type { Attributes } from '../decision';
 import { compileMatch, compileMatches } from '../match/compile-match';
 import { DEFAULT_IPV6_PREFIX, Request } from '../match/request';
 import { KeyMaker } from './key';
+import { HASH_MARK } from './private-text';
 import { Quotas } from './quotas';
 
 // How a server finds the key and quota that an instance would use.
@@ -36,4 +37,10 @@ export function publicKeyFor(rule: LimitRule, attributes: Attributes, keySecret:
   // A rule that skips or refuses an incomplete request has no key for it; an unused one stands in.
   const keys = new KeyMaker({ ...rule, onMissing: rule.onMissing === 'shared' ? 'shared' : 'ip' });
   return keys.publicKey(keys.keyOf(requestWith(attributes))!, keySecret);
+}
+
+/** An operator may type a key as Spillway shows it, or as the requests carry it. */
+export function publicKeyOf(rule: LimitRule, typed: string, keySecret: string): string {
+  const isShown = typed.startsWith('~') || typed.includes(HASH_MARK);
+  return isShown ? typed : new KeyMaker(rule).publicKey(typed, keySecret);
 }

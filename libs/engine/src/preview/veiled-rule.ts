@@ -2,7 +2,8 @@ import { canonicalAttribute, splitHttpResource } from '@spillway/contracts';
 import type { Match, RateRule } from '@spillway/contracts';
 import { textValues } from '../match/compile-match';
 import { normalizePath } from '../match/path';
-import { isVeiled, matchesOf, veil, veilSegment } from '../trace/attributes';
+import { veilSegment } from '../limit/private-text';
+import { isVeiled, matchesOf, veil } from '../trace/attributes';
 
 /** An attribute that the rule tests with a pattern, where the trace has only hashes. */
 export function hiddenPattern(rule: RateRule): string | undefined {

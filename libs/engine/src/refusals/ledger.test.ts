@@ -57,6 +57,24 @@ it('gives each refusal the revision that made it, and a credential as its hash',
   expect(keyForms('sk-123', 'secret')).toContain(rows[0]!.key);
 });
 
+const TOKEN = 'Zq7RkP2mXw9LbT4vNc81';
+it.each([
+  [['path'], `/reset/${TOKEN}`, /^\/reset\/~hash:[\w-]{22}$/],
+  [['path'], '/orders/17', /^\/orders\/17$/],
+  [['path'], '/a@'.repeat(30), /^~hash:[\w-]{22}$/],
+  [['query.code'], `${TOKEN}/x`, /^~hash:[\w-]{22}$/],
+  [['query.code'], 'shoes', /^shoes$/],
+  [['user', 'path'], '/invite/bo@example.com', /^ada@example.com\|\/invite\/~hash:[\w-]{22}$/],
+])('keeps of the key %j %s only what cannot be a credential, and finds it', (by, value, shown) => {
+  const { engine, passes } = logged([{ ...ONE, by }]);
+  passes(2, { user: 'ada@example.com', [by.at(-1)]: value });
+  const { refusals, rules } = engine.drain();
+  const { key } = refusals!.rows[0]!;
+  expect(key).toMatch(shown);
+  expect(rules[0]!.topKeys).toEqual([[key, 1]]);
+  expect(keyForms(value, 'secret')).toContain(key.split('|').at(-1));
+});
+
 it('records nothing unless asked to', () => {
   const { engine, passes } = rig([ONE]);
   passes(3, { user: 'ada' });

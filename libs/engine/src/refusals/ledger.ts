@@ -1,6 +1,7 @@
 import { MAX_REFUSAL_ROWS, type RefusalReport, type RefusalRow } from '@spillway/contracts';
 import type { Attributes, RefusalReason } from '../decision';
-import { addressKey, boundedKey, HASH_MARK, type KeyMaker } from '../limit/key';
+import { addressKey, boundedKey, type KeyMaker } from '../limit/key';
+import { HASH_MARK } from '../limit/private-text';
 import { detach } from '../match/detach';
 import { Request, type Surroundings } from '../match/request';
 
@@ -84,7 +85,7 @@ export class RefusalLedger {
     const report: RefusalReport = { rows: [], dropped };
     for (const { place, ...row } of tallies.sort((a, b) => a.place - b.place)) {
       // A hash that was made without the fleet's secret could be guessed at, and found by nobody.
-      const unkeyed = !host.keySecret && row.key.startsWith(HASH_MARK);
+      const unkeyed = !host.keySecret && row.key.includes(HASH_MARK);
       if (report.rows.length < room && !unkeyed) report.rows.push(row);
       else report.dropped += row.count;
     }

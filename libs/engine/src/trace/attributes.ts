@@ -6,7 +6,8 @@ import {
   type Match,
   type Rule,
 } from '@spillway/contracts';
-import { keyedHash, LONGEST_KEY } from '../limit/key';
+import { LONGEST_KEY } from '../limit/key';
+import { keyedHash, veilPath } from '../limit/private-text';
 import { canonicalAddress } from '../match/address';
 import { normalizePath } from '../match/path';
 
@@ -14,8 +15,6 @@ import { normalizePath } from '../match/path';
 
 const USUAL_KEYS = ['user', 'ip'];
 const USUAL = [...USUAL_KEYS, 'method', 'path', 'tier', 'origin', 'priority'];
-/** A segment that looks like a token, a UUID or an email address. */
-const PRIVATE_SEGMENT = /@|^(?=.*\d).{16}|^.{32}/s;
 
 export function matchesOf(rule: Rule): Match[] {
   const overrides = 'overrides' in rule ? (rule.overrides ?? []) : [];
@@ -47,18 +46,11 @@ export function isVeiled(attribute: string): boolean {
   return isCredential(attribute) || attribute.startsWith('query.');
 }
 
-export function veilSegment(segment: string, secret: string): string {
-  return PRIVATE_SEGMENT.test(segment) ? keyedHash(segment, secret).toLowerCase() : segment;
-}
-
 /** A value as it may leave the instance. Equal values stay equal, so keys and literals still work. */
 export function veil(attribute: string, value: string, secret: string): string {
   let text = attribute === 'ip' ? canonicalAddress(value) : value;
   if (attribute === 'path') {
-    const segments = normalizePath(value)
-      .slice(0, 2 * LONGEST_KEY)
-      .split('/');
-    text = segments.map((segment) => veilSegment(segment, secret)).join('/');
+    text = veilPath(normalizePath(value).slice(0, 2 * LONGEST_KEY), secret);
   } else if (isVeiled(attribute) || text.length > LONGEST_KEY) text = keyedHash(text, secret);
   return text;
 }
