@@ -63,11 +63,6 @@ export function wholeRate(count: number, perMs: number): { limit: number; perMs:
   return { limit: Math.round(count * scale), perMs: perMs * scale };
 }
 
-/** `{id}`, as Spring and many others write it, is `:id` here. */
-export function pathTemplate(path: string): string {
-  return path.replace(/(?<=\/)\{(\w+)\}(?=\/|$)/g, ':$1').replace(/\/\*\*$/, '/*');
-}
-
 /** A number may be written as text, as forms and spreadsheets save it. */
 export function numberOf(value: unknown): unknown {
   return typeof value === 'string' && /^-?\d+(\.\d+)?$/.test(value.trim()) ? Number(value) : value;

@@ -51,3 +51,24 @@ test('an unknown field is named, and an unknown unit is refused', () => {
     expect(() => read(LIST.replace('second', unit))).toThrow('line 7: rate_limit.rules[0].unit');
   }
 });
+
+test.each([
+  ['/a/{order-id}/<line>', '/a/:order-id/:line', 0],
+  ['/files/{name}.json', '/files/*.json', 0],
+  ['/img/*.png', '/img/*.png', 0],
+  ...['**', '.*', '{*rest}', '{rest...}', '{rest:.*}', '<path:rest>'].map((rest) => [
+    `/a/${rest}`,
+    '/a/*',
+    0,
+  ]),
+  ['/a/{id:[0-9]{3}}', '/a/:id', 1],
+  ['/a/<int:id>', '/a/:id', 1],
+  ['/a/:id([0-9]+)', '/a/:id', 1],
+  ['/v{major}', '/v*', 1],
+  ['/a/**/b', '/a/**/b', 1],
+  ['/a/[0-9]+', '/a/[0-9]+', 1],
+  ['/static/*file', '/static/*file', 1],
+])("another router's %s becomes %s, with %i findings", (path, template, findings) => {
+  const { policy, untranslated } = read(LIST.replace('/orders/{id}', JSON.stringify(path)));
+  expect([policy.rules[0].match.path, untranslated.length]).toEqual([template, findings]);
+});

@@ -1,7 +1,8 @@
 import { formatDuration, LIMITS, listOf, parseText, validateWith } from '@spillway/contracts';
 import { z } from 'zod';
+import { pathTemplate } from '../path-template';
 import { inFile, type Imported, type SourceFile } from '../result';
-import { noteUnknown, numberOf, pathTemplate, Translation, type Entry } from '../translation';
+import { noteUnknown, numberOf, Translation, type Entry } from '../translation';
 
 const UNIT_MS = { second: 1_000, minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 const UNITS = Object.keys(UNIT_MS) as (keyof typeof UNIT_MS)[];
@@ -58,7 +59,7 @@ function translate(item: z.infer<typeof itemSchema>, entry: Entry, enabled: bool
       kind: 'rate',
       match: {
         method: anyMethod ? undefined : (item.method ?? undefined),
-        path: pathTemplate(path),
+        path: pathTemplate(path, (message) => entry.note('path', message)),
       },
       mode: enabled ? undefined : 'off',
       limit,

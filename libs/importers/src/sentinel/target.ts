@@ -1,5 +1,6 @@
 import type { Match } from '@spillway/contracts';
-import { pathTemplate, type Entry } from '../translation';
+import { pathTemplate } from '../path-template';
+import type { Entry } from '../translation';
 
 export interface Target {
   match: Match;
@@ -36,7 +37,8 @@ export function targetOf(
     if (!rule.regex && resource.includes('*')) entry.note('resource', '"*" now matches any text');
     return { match: { resource }, by };
   }
-  const match = { ...(method && { method }), path: pathTemplate(path) };
+  const template = pathTemplate(path, (message) => entry.note('resource', message));
+  const match = { ...(method && { method }), path: template };
   const star = by.length > 0 ? '; a "*" before its end covers one segment only' : '';
   entry.note('resource', `is read as the HTTP path ${match.path}, not as a name${star}`);
   return { match, by };
