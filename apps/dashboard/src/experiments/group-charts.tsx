@@ -1,4 +1,4 @@
-import { SegmentedControl, SimpleGrid, Text } from '@mantine/core';
+import { SimpleGrid, Text } from '@mantine/core';
 import type { ExperimentMetrics, MetricPoint, ServiceStatus } from '@spillway/contracts';
 import { memo, type ReactNode } from 'react';
 import type { Mark } from '../charts/series';
@@ -7,8 +7,8 @@ import { formatCount, formatMs, formatShare } from '../format/figures';
 import { Loaded } from '../layout/loaded';
 import { Section } from '../layout/section';
 import { useServiceStatus } from '../live/watch';
-import { DEFAULT_RANGE, RANGES, useChangeMarks } from '../service/traffic';
-import { useSearchParam } from '../shell/search-param';
+import { RangePicker, useRange } from '../service/range';
+import { useChangeMarks } from '../service/traffic';
 import { GROUP_SERIES } from './groups';
 import { useGroupMetrics } from './queries';
 
@@ -68,22 +68,10 @@ function Marked(props: { name: string; range: string; status: ServiceStatus }): 
 }
 
 export function GroupCharts({ name }: { name: string }): ReactNode {
-  const [asked = '', setRange] = useSearchParam('range');
-  const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
+  const range = useRange();
   const status = useServiceStatus();
   return (
-    <Section
-      title="Over time"
-      actions={
-        <SegmentedControl
-          size="xs"
-          aria-label="Range"
-          data={RANGES}
-          value={range}
-          onChange={setRange}
-        />
-      }
-    >
+    <Section title="Over time" actions={<RangePicker />}>
       {status && <Marked name={name} range={range} status={status} />}
     </Section>
   );

@@ -1,4 +1,4 @@
-import { Box, Grid, SegmentedControl, Select } from '@mantine/core';
+import { Box, Grid, Select } from '@mantine/core';
 import type { ServiceStatus } from '@spillway/contracts';
 import type { ReactNode } from 'react';
 import { Breakers } from '../breakers/breakers';
@@ -11,12 +11,12 @@ import { useSearchParam } from '../shell/search-param';
 import { tightestLimit } from './limit';
 import { ProblemStrip } from './problem-strip';
 import { Resources } from './resources';
-import { DEFAULT_RANGE, RANGES, useChangeMarks, useMetrics } from './traffic';
+import { RangePicker, useRange } from './range';
+import { useChangeMarks, useMetrics } from './traffic';
 import { ErrorChart, LatencyChart, RangeTotals, TrafficChart } from './traffic-charts';
 
 function Overview({ status }: { status: ServiceStatus }): ReactNode {
-  const [asked = '', setRange] = useSearchParam('range');
-  const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
+  const range = useRange();
   const [resource, setResource] = useSearchParam('resource');
   const { rules } = useInForce();
   const query = useMetrics(range, resource);
@@ -46,13 +46,7 @@ function Overview({ status }: { status: ServiceStatus }): ReactNode {
         value={resource ?? null}
         onChange={setResource}
       />
-      <SegmentedControl
-        size="xs"
-        aria-label="Range"
-        data={RANGES}
-        value={range}
-        onChange={setRange}
-      />
+      <RangePicker />
     </>
   );
   return (

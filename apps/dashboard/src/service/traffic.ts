@@ -11,9 +11,6 @@ import type { Mark } from '../charts/series';
 import { useRefetchWhenLive } from '../live/watch';
 import { useService } from '../shell/scope';
 
-export const RANGES = ['1m', '5m', '15m', '1h', '24h', '7d', '30d'];
-export const DEFAULT_RANGE = '1m';
-
 export function useMetrics(range: string, resource: string | undefined): UseQueryResult<Metrics> {
   const path = `${servicePath(useService())}/metrics`;
   const metrics = useQuery({

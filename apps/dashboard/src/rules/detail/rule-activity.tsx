@@ -1,4 +1,4 @@
-import { SegmentedControl, SimpleGrid } from '@mantine/core';
+import { SimpleGrid } from '@mantine/core';
 import type { Rule, RuleMetrics, ServiceStatus } from '@spillway/contracts';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState, type ReactElement } from 'react';
@@ -11,9 +11,9 @@ import { formatCount } from '../../format/figures';
 import { Loaded } from '../../layout/loaded';
 import { Section } from '../../layout/section';
 import { useRefetchWhenLive, useServiceStatus } from '../../live/watch';
-import { DEFAULT_RANGE, RANGES, useChangeMarks } from '../../service/traffic';
+import { RangePicker, useRange } from '../../service/range';
+import { useChangeMarks } from '../../service/traffic';
 import { useService } from '../../shell/scope';
-import { useSearchParam } from '../../shell/search-param';
 import { fleetLimit, isLimit, movedLimit } from '../allowance';
 import { rulePath } from '../change/save';
 import { KeyLookup } from './key-lookup';
@@ -92,8 +92,7 @@ function Charts({ rule, metrics, range, status }: ChartsProps): ReactElement {
 
 export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
   const path = servicePath(useService()) + rulePath(rule.name);
-  const [asked = '', setRange] = useSearchParam('range');
-  const range = RANGES.includes(asked) ? asked : DEFAULT_RANGE;
+  const range = useRange();
   const status = useServiceStatus();
   const [picked, setPicked] = useState<{ key: string; times: number }>();
   const query = useQuery({
@@ -113,15 +112,7 @@ export function RuleActivity({ rule }: { rule: Rule }): ReactElement {
       <Section
         title="Traffic"
         description={`${rule.kind === 'concurrency' ? 'Calls in flight, and decisions' : 'Decisions'} a second across the fleet${keyed ? ', for all keys together' : ''}`}
-        actions={
-          <SegmentedControl
-            size="xs"
-            aria-label="Range"
-            data={RANGES}
-            value={range}
-            onChange={setRange}
-          />
-        }
+        actions={<RangePicker />}
       >
         <Loaded query={query}>
           {(metrics) =>
