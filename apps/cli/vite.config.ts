@@ -1,6 +1,6 @@
 import { copyFileSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { defineConfig, type Plugin } from 'vite';
+import { defineConfig, runnerImport, type Plugin } from 'vite';
 
 const workspace = join(import.meta.dirname, '../..');
 const outDir = join(workspace, 'dist');
@@ -17,11 +17,22 @@ const finishOutput: Plugin = {
   },
 };
 
+/** For editors. It is not among the dashboard's files, which are served without a credential. */
+const policySchema: Plugin = {
+  name: 'policy-schema',
+  async generateBundle() {
+    const path = join(workspace, 'libs/contracts/src/policy/json-schema.ts');
+    const { module } = await runnerImport<{ policyJsonSchema(): object }>(path);
+    const source = JSON.stringify(module.policyJsonSchema());
+    this.emitFile({ type: 'asset', fileName: 'policy.schema.json', source });
+  },
+};
+
 // Workspace code is inlined; packages stay imports, which the root package.json lists.
 export default defineConfig({
   root: workspace,
   resolve: { tsconfigPaths: true },
-  plugins: [finishOutput],
+  plugins: [finishOutput, policySchema],
   build: {
     ssr: true,
     target: 'node20',

@@ -1,23 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import react from '@vitejs/plugin-react';
-import { defineConfig, runnerImport, type Plugin } from 'vite';
+import { defineConfig } from 'vite';
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 
-/** Editors send no credential, so the policy's JSON Schema is one of the static files. */
-const policySchema: Plugin = {
-  name: 'policy-schema',
-  async generateBundle() {
-    const path = here('../../libs/contracts/src/policy/json-schema.ts');
-    const { module } = await runnerImport<{ policyJsonSchema(): object }>(path);
-    const source = JSON.stringify(module.policyJsonSchema());
-    this.emitFile({ type: 'asset', fileName: 'policy.schema.json', source });
-  },
-};
-
 export default defineConfig({
   root: here('.'),
-  plugins: [react(), policySchema],
+  plugins: [react()],
   resolve: {
     alias: {
       '@spillway/contracts': here('../../libs/contracts/src/index.ts'),

@@ -32,8 +32,4 @@ test('Sentinel files are translated, reviewed, and saved beside the rules that a
     'payments-breaker',
     'checkout',
   ]);
-
-  // Editors fetch it without a credential.
-  const schema = await fetch(new URL('/policy.schema.json', page.url()));
-  expect(await schema.json()).toMatchObject({ properties: { rules: { type: 'array' } } });
 });

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { freePort, spawnApi, tempDir, workspaceRoot } from '@spillway/testbed';
@@ -23,6 +24,11 @@ test('a bad setting is one line, with no stack and without its value', async () 
     code: 1,
     output: 'error: SPILLWAY_ADMIN_TOKEN must be 32 characters or more.\n',
   });
+});
+
+test('the package holds the JSON Schema that the command prints', async () => {
+  const shipped = readFileSync(join(workspaceRoot(), 'dist/policy.schema.json'), 'utf8');
+  expect(JSON.parse(shipped)).toEqual(JSON.parse((await spillway(['schema'])).output));
 });
 
 test('a port in use is named', async () => {
