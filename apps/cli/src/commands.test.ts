@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { freePort, tempDir } from '@spillway/testbed';
 import Ajv from 'ajv';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -261,6 +263,19 @@ test('mistakes are named, each with its exit code', async () => {
   }
   const SPILLWAY_URL = `http://127.0.0.1:${await freePort()}`;
   expect((await cli(`diff ${file}`, { SPILLWAY_URL })).code).toBe(3);
+});
+
+test("a proxy's refusal of a large upload is named as that", async () => {
+  const proxy = createServer((request, response) =>
+    request.resume().on('end', () => response.writeHead(413).end('<h1>Too large</h1>')),
+  ).listen(0, '127.0.0.1');
+  onTestFinished(() => void proxy.close());
+  await once(proxy, 'listening');
+  const SPILLWAY_URL = `http://127.0.0.1:${proxy.address().port}`;
+  expect(await cli(`restore ${fileWith('any')}`, { SPILLWAY_URL })).toMatchObject({
+    code: 1,
+    err: expect.stringContaining('refused the upload as too large'),
+  });
 });
 
 test('every command that ends has examples, exit codes and --json', () => {

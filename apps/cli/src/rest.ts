@@ -62,6 +62,9 @@ export async function send(path: string, call: Call = {}): Promise<Response> {
   });
   const { ok, status } = response;
   if (ok || status === accept) return response;
+  if (status === 413 && !response.headers.get('content-type')?.includes('problem+json')) {
+    throw new Error(`a proxy at ${url} refused the upload as too large; raise its limit`);
+  }
   const { detail } = await bodyOf(response, problemSchema, changes);
   if (status >= 500) throw unavailable(`answered HTTP ${status} (${detail})`, changes);
   throw new ExitError(detail, EXIT_BY_STATUS[status] ?? EXIT.invalid);

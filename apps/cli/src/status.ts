@@ -1,4 +1,4 @@
-import type { LiveState, ServiceSummary } from '@spillway/contracts';
+import { describeInjection, type LiveState, type ServiceSummary } from '@spillway/contracts';
 import { Found } from './exit-error';
 import { counted, print, printJson, printTable, timeOf } from './output';
 import { findServices } from './services';
@@ -10,13 +10,14 @@ export interface StatusOptions {
 }
 
 function describeLive({ kind, patch, owner, reason, expiresAtMs }: LiveState): string {
-  const { degradation, hold, experiment, trial, shadow } = patch;
+  const { degradation, hold, experiment, trial, shadow, drill } = patch;
   const what =
     (degradation && `degraded to level ${degradation.level} (${degradation.preset})`) ??
     (hold && `breaker ${hold.rule} held ${hold.state}`) ??
     (experiment && `experiment ${experiment.name} ${experiment.state}`) ??
     (trial && `on trial (${trial.summary})`) ??
     (shadow && `whole ${shadow.scope} in shadow`) ??
+    (drill && `a drill injects ${describeInjection(drill)}`) ??
     kind;
   const until = expiresAtMs === undefined ? '' : ` until ${timeOf(expiresAtMs)}`;
   return `${what}${until}, by ${owner}${reason && `: ${reason}`}`;

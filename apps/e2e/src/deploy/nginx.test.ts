@@ -4,7 +4,7 @@ import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { DASHBOARD_SOCKET_PATH } from '@spillway/contracts';
+import { BACKUP_TYPE, DASHBOARD_SOCKET_PATH } from '@spillway/contracts';
 import {
   cleanEnv,
   freePort,
@@ -145,6 +145,12 @@ test('instances lease from one counter', async () => {
     if ((await ask(services[turn % services.length]!, 'job')).allowed) admitted++;
   }
   expect(admitted).toBeLessThanOrEqual(LIMIT);
+});
+
+test('an upload larger than any policy reaches the restore', async () => {
+  const headers = { 'content-type': BACKUP_TYPE };
+  const { status, body } = await call('POST', '/restore', ['x'.repeat(5 * 2 ** 20)], headers);
+  expect([status, body.detail]).toEqual([400, 'This is not a Spillway backup.']);
 });
 
 test('pushes go on after a replica is killed', async () => {
