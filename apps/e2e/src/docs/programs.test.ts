@@ -1,16 +1,19 @@
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { join } from 'node:path';
-import { freePort, startChild, workspaceRoot } from '@spillway/testbed';
+import { promisify } from 'node:util';
+import { freePort, spawnApi, startChild, tempDir, workspaceRoot } from '@spillway/testbed';
 import { expect, onTestFinished, test } from 'vitest';
+import { blocksIn } from './pages';
 
-const page = readFileSync(join(workspaceRoot(), 'docs/recipes.md'), 'utf8');
+const programs = blocksIn('js');
+/** Each of these needs a test below that calls it. */
+const servers = programs.filter(({ code }) => code.includes('app.listen('));
 
 /** Runs the program under a heading, on the built SDK. Gives a function from a request to its status. */
 async function start(heading: string, env = {}) {
-  const program = /```js\n(.*?)```/s.exec(page.split(`\n## ${heading}`)[1]!)![1]!;
+  const program = servers.find((block) => block.heading.includes(heading))!.code;
   const port = await freePort();
   const child = startChild(process.execPath, ['--input-type=module', '-e', program], {
     cwd: workspaceRoot(),
@@ -25,6 +28,43 @@ async function start(heading: string, env = {}) {
   await expect.poll(() => status('/healthz')).toBeDefined();
   return status;
 }
+
+test('every program that is not a server runs to its end', async () => {
+  expect(servers).toHaveLength(4);
+  for (const { code } of programs.filter((block) => !servers.includes(block))) {
+    const args = ['--input-type=module', '-e', code];
+    await promisify(execFile)(process.execPath, args, { cwd: workspaceRoot() });
+  }
+});
+
+test('the service of the quick start is limited without a restart', async () => {
+  const api = await spawnApi();
+  onTestFinished(() => api.close());
+  const admin = { authorization: `Bearer ${api.adminToken}` };
+  const made = await fetch(`${api.url}/api/v1/tokens`, {
+    method: 'POST',
+    headers: { ...admin, 'content-type': 'application/json' },
+    body: JSON.stringify({ name: 'orders', role: 'sdk' }),
+  });
+  const policy = blocksIn('yaml').find(({ page }) => page === 'docs/quick-start.md')!.code;
+  const orders = `${api.url}/api/v1/environments/default/services/orders`;
+  const status = await start('Connect a service', {
+    SPILLWAY_URL: api.url,
+    SPILLWAY_TOKEN: (await made.json()).token,
+    XDG_CACHE_HOME: tempDir(),
+  });
+  expect(await status('/orders')).toBe(200);
+
+  await fetch(`${orders}/policy`, { method: 'PUT', headers: admin, body: policy });
+  await expect
+    .poll(async () => (await fetch(`${orders}/status`, { headers: admin })).json())
+    .toMatchObject({ revision: 1, instancesCurrent: 1 });
+  // A store that is late on a busy machine adds the instance's own share.
+  let admitted = 0;
+  while (admitted <= 10 && (await status('/orders')) === 200) admitted++;
+  expect(admitted).toBeGreaterThanOrEqual(5);
+  expect(admitted).toBeLessThanOrEqual(10);
+});
 
 test('sign-ins are throttled by account, however it is spelled', async () => {
   const status = await start('Throttle sign-ins');
