@@ -1,4 +1,4 @@
-import { NavLink } from '@mantine/core';
+import { NavLink, Text } from '@mantine/core';
 import { Link, useParams, type LinkProps } from '@tanstack/react-router';
 import {
   Bell,
@@ -33,6 +33,17 @@ function Item(props: {
       bdrs="md"
       mb={2}
     />
+  );
+}
+
+function Section({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div role="group" aria-label={label}>
+      <Text aria-hidden size="xs" fw={550} c="dimmed" px="sm" mt="md" mb={4}>
+        {label}
+      </Text>
+      {children}
+    </div>
   );
 }
 
@@ -72,14 +83,16 @@ export function Navigation(): ReactNode {
         icon={CalendarClock}
         link={{ to: '/env/$environment/schedules', params: { environment } }}
       />
-      <Item label="Audit log" icon={ScrollText} link={{ to: '/audit' }} />
-      {useCan('admin') && (
-        <>
-          <Item label="Users" icon={Users} link={{ to: '/users' }} />
-          <Item label="Tokens" icon={KeyRound} link={{ to: '/tokens' }} />
-          <Item label="Webhooks" icon={Webhook} link={{ to: '/webhooks' }} />
-        </>
-      )}
+      <Section label="All environments">
+        <Item label="Audit log" icon={ScrollText} link={{ to: '/audit' }} />
+        {useCan('admin') && (
+          <>
+            <Item label="Users" icon={Users} link={{ to: '/users' }} />
+            <Item label="Tokens" icon={KeyRound} link={{ to: '/tokens' }} />
+            <Item label="Webhooks" icon={Webhook} link={{ to: '/webhooks' }} />
+          </>
+        )}
+      </Section>
     </>
   );
 }
