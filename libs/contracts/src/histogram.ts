@@ -33,10 +33,14 @@ export function bucketValueMs(bucket: number): number {
   return MIN_MS * GAMMA ** bucket;
 }
 
-/** Packs counts that are indexed by bucket. */
-export function packHistogram(counts: ArrayLike<number>): PackedHistogram {
+/** Packs counts that are indexed by bucket, from bucket `from` and before `to`. */
+export function packHistogram(
+  counts: ArrayLike<number>,
+  from = 0,
+  to = counts.length,
+): PackedHistogram {
   const packed: PackedHistogram = [];
-  for (let bucket = 0; bucket < counts.length; bucket++) {
+  for (let bucket = from; bucket < to; bucket++) {
     if (counts[bucket]! > 0) packed.push(bucket, counts[bucket]!);
   }
   return packed;

@@ -5,6 +5,7 @@ import {
   type Environment,
   type Fleet,
   type Instance,
+  type ServiceLive,
   type ServiceRef,
   type ServiceStatus,
   type ServiceSummary,
@@ -33,6 +34,8 @@ const collator = new Intl.Collator('en', { numeric: true });
 export class FleetView {
   /** Changes that this replica has acknowledged and that its snapshots do not show yet. */
   private readonly loading = new Set<Promise<unknown>>();
+  /** The moment as of which rates are read. */
+  private settledAtMs = 0;
 
   constructor(
     private readonly snapshots: Snapshots,
@@ -49,8 +52,8 @@ export class FleetView {
   }
 
   /** Waits, briefly, until the reports and changes that this replica has taken can be read. */
-  async settle(): Promise<void> {
-    await Promise.all([this.ingest.settle(), ...this.loading]);
+  async settle(reports = this.ingest.settle()): Promise<void> {
+    [this.settledAtMs] = await Promise.all([reports, ...this.loading]);
   }
 
   environments(caller: Principal): Environment[] {
@@ -72,15 +75,23 @@ export class FleetView {
       .filter((ref) => ref.environment === environment)
       .sort((a, b) => collator.compare(a.service, b.service))
       .map((ref) => {
-        const recent = new Recent(this.seconds.read(serviceId(ref)), atMs);
+        const recent = new Recent(this.seconds.read(serviceId(ref)), this.settledAtMs);
         return { ...this.summary(ref, this.presence.members(ref), recent), trend: recent.trend() };
       });
     return { atMs, services };
   }
 
+  async live(environment: string, caller: Principal): Promise<ServiceLive[]> {
+    await Promise.all(this.loading);
+    return this.visibleTo(caller)
+      .filter((ref) => ref.environment === environment)
+      .map((ref) => ({ service: ref.service, live: this.liveOf(ref) }))
+      .filter(({ live }) => live.length > 0);
+  }
+
   status(ref: ServiceRef): ServiceStatus {
     const atMs = Date.now();
-    const recent = new Recent(this.seconds.read(serviceId(ref)), atMs);
+    const recent = new Recent(this.seconds.read(serviceId(ref)), this.settledAtMs);
     const members = this.membersByName(ref);
     return {
       ...this.summary(ref, members, recent),
@@ -119,8 +130,14 @@ export class FleetView {
       openBreakers: countOpenBreakers(members),
       rates: recent.rates(),
       lastReportAtMs: lastReportAtMs || null,
-      live: snapshot?.live.filter(({ expiresAtMs = Infinity }) => expiresAtMs > nowMs) ?? [],
+      live: this.liveOf(ref),
     };
+  }
+
+  private liveOf(ref: ServiceRef): ServiceLive['live'] {
+    const nowMs = Date.now();
+    const { live = [] } = this.snapshots.peek(ref) ?? {};
+    return live.filter(({ expiresAtMs = Infinity }) => expiresAtMs > nowMs);
   }
 
   private visibleTo(caller: Principal): ServiceRef[] {

@@ -3,10 +3,12 @@ import {
   environmentSchema,
   fleetSchema,
   instanceSchema,
+  serviceLiveSchema,
   serviceStatusSchema,
   type Environment,
   type Fleet,
   type Instance,
+  type ServiceLive,
   type ServiceRef,
   type ServiceStatus,
 } from '@spillway/contracts';
@@ -35,6 +37,15 @@ export class FleetController {
   ): Promise<Fleet> {
     await this.view.settle();
     return this.view.fleet(environment, caller);
+  }
+
+  @Get('api/v1/environments/:environment/live')
+  @Responds(serviceLiveSchema.array(), "An environment's services that have live state, with it")
+  async live(
+    @Param('environment') environment: string,
+    @Caller() caller: Principal,
+  ): Promise<ServiceLive[]> {
+    return this.view.live(environment, caller);
   }
 
   @Get(`${SERVICE_PATH}/status`)

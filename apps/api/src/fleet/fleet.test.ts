@@ -49,6 +49,15 @@ describe('lists', () => {
     for (const path of ['status', 'instances', 'metrics', 'rules/cap/metrics']) {
       expect((await get(`/default/services/orders/${path}`, token)).status).toBe(403);
     }
+
+    const rules = [{ name: 'calls', kind: 'breaker', failureRate: '50%' }];
+    await api.call('PUT', `${servicePath('held')}/policy`, { body: { rules } });
+    const body = { rule: 'calls', state: 'open', reason: 'A test' };
+    expect((await api.call('POST', `${servicePath('held')}/holds`, { body })).status).toBe(201);
+    expect((await get('/default/live', api.adminToken)).body).toMatchObject([
+      { service: 'held', live: [{ kind: 'hold' }] },
+    ]);
+    expect((await get('/default/live', token)).body).toEqual([]);
   });
 });
 

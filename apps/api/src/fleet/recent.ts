@@ -11,6 +11,21 @@ const TREND_STEPS = 20;
 
 type Second = ReadonlyMap<string, CellText>;
 
+type Counts = Pick<Cell, 'admitted' | 'refused'> & { text: CellText };
+
+/** Every view of the fleet reads each service's last minute. A late report changes the text. */
+const knownCounts = new WeakMap<Second, Counts>();
+
+function countsOf(second: Second): Counts {
+  const text = second.get(TOTAL)!;
+  let counts = knownCounts.get(second);
+  if (counts?.text !== text) {
+    const { admitted, refused } = withoutLatency(text);
+    knownCounts.set(second, (counts = { text, admitted, refused }));
+  }
+  return counts;
+}
+
 /** A service's last few seconds, as rates. A second without reports does not lower them. */
 export class Recent {
   private readonly untilMs: number;
@@ -63,8 +78,13 @@ export class Recent {
     return Array.from({ length: TREND_STEPS }, (_, step) => {
       const window = this.windowUntil(this.untilMs - (TREND_STEPS - 1 - step) * this.windowMs);
       if (window.length === 0) return null;
-      const sum = sumCells(window.map((second) => withoutLatency(second.get(TOTAL)!)));
-      return [sum.admitted / window.length, sum.refused / window.length];
+      let [admitted, refused] = [0, 0];
+      for (const second of window) {
+        const counts = countsOf(second);
+        admitted += counts.admitted;
+        refused += counts.refused;
+      }
+      return [admitted / window.length, refused / window.length];
     });
   }
 

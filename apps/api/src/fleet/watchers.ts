@@ -2,6 +2,7 @@ import { Injectable, Logger, type OnModuleDestroy, type OnModuleInit } from '@ne
 import type { ServiceRef, WatchMessage } from '@spillway/contracts';
 import type { WebSocket } from 'ws';
 import type { Principal } from '../auth/principal';
+import { Ingest } from '../metrics/ingest';
 import { Presence } from '../metrics/presence/presence';
 import { entryOf } from '../metrics/series/groups';
 import { SECOND_MS, SETTLE_MS, settledUntilMs } from '../metrics/series/time';
@@ -11,6 +12,8 @@ import { FleetView } from './fleet-view';
 
 /** A thousand instances acknowledge one change: they make a few messages, not a thousand. */
 const GATHER_MS = 40;
+/** Large views wait this many times what they cost, so that a fleet in flux cannot fill the process. */
+const REST_TIMES = 10;
 /** A timer can fire a little before its time, which would show the second before. */
 const TIMER_SLACK_MS = 10;
 
@@ -29,12 +32,14 @@ export class Watchers implements OnModuleInit, OnModuleDestroy {
   private subscriptions: (() => void)[] = [];
   private ticking: NodeJS.Timeout | undefined;
   private gathering: NodeJS.Timeout | undefined;
+  private lastCostMs = 0;
 
   constructor(
     private readonly settings: Settings,
     private readonly view: FleetView,
     private readonly snapshots: Snapshots,
     private readonly presence: Presence,
+    private readonly ingest: Ingest,
   ) {}
 
   onModuleInit(): void {
@@ -62,7 +67,8 @@ export class Watchers implements OnModuleInit, OnModuleDestroy {
     const readableAtMs = settledUntilMs(nowMs) + tickMs + SETTLE_MS + TIMER_SLACK_MS;
     this.ticking = setTimeout(() => {
       this.awaitNextSecond();
-      if (this.watches.size > 0) void this.send([...this.watches.keys()]);
+      if (this.watches.size > 0)
+        void this.send([...this.watches.keys()], this.ingest.newestSecond());
     }, readableAtMs - nowMs).unref();
   }
 
@@ -71,16 +77,20 @@ export class Watchers implements OnModuleInit, OnModuleDestroy {
       if (environment === ref.environment && service === ref.service) this.due.add(socket);
     }
     if (this.due.size === 0) return;
-    this.gathering ??= setTimeout(() => {
-      this.gathering = undefined;
-      void this.send([...this.due]);
-      this.due.clear();
-    }, GATHER_MS).unref();
+    this.gathering ??= setTimeout(
+      () => {
+        this.gathering = undefined;
+        void this.send([...this.due]);
+        this.due.clear();
+      },
+      Math.min(SECOND_MS, Math.max(GATHER_MS, REST_TIMES * this.lastCostMs)),
+    ).unref();
   }
 
-  private async send(sockets: readonly WebSocket[]): Promise<void> {
+  private async send(sockets: readonly WebSocket[], reports?: Promise<number>): Promise<void> {
     try {
-      await this.view.settle();
+      await this.view.settle(reports);
+      const startMs = performance.now();
       const frames = new Map<string, string>();
       for (const socket of sockets) {
         const watch = this.watches.get(socket);
@@ -89,6 +99,7 @@ export class Watchers implements OnModuleInit, OnModuleDestroy {
         const view = JSON.stringify([watch.environment, watch.service, watch.principal.service]);
         socket.send(entryOf(frames, view, () => JSON.stringify(this.message(watch))));
       }
+      this.lastCostMs = performance.now() - startMs;
     } catch (error) {
       this.logger.error(error);
     }

@@ -18,6 +18,7 @@ export const MAX_PENDING_EXCHANGES = 1_024;
 const KNOWN_TYPES = new Set<unknown>(
   instanceMessageSchema.options.map((option) => option.shape.type.value),
 );
+const compiledMessageSchema = z.compile(instanceMessageSchema);
 const logger = new Logger('SdkGateway');
 
 export interface Recipients {
@@ -40,15 +41,13 @@ export class Conversation {
   ) {}
 
   receive(text: string): void {
-    // A socket goes on delivering after it is closed for a revoked credential.
-    if (!this.link.isOpen) return;
     let value: { type?: unknown; id?: unknown } | null;
     try {
       value = JSON.parse(text);
     } catch {
       return this.link.close(CLOSE.badFrame, 'A frame must be JSON');
     }
-    const { data: message, error } = instanceMessageSchema.safeParse(value);
+    const { data: message, error } = compiledMessageSchema.safeParse(value);
     if (!this.member) return this.greet(message);
     this.link.heard();
     if (message) this.handle(message, this.member);

@@ -18,9 +18,13 @@ import { Settings } from '../settings/settings';
 import { Audiences } from './audiences';
 import { Conversation, type Recipients } from './conversation';
 import { CLOSE, Link } from './link';
+import { ReportQueue } from './report-queue';
 import { UpgradeGuard, upgradeQuery } from './upgrade-guard';
 
 export const MAX_FRAME_BYTES = 4 * 1024 * 1024;
+
+/** How the SDK's reports start. One that starts otherwise is read at once. */
+const REPORT_START = '{"type":"report"';
 
 interface Admission {
   principal: Principal;
@@ -33,6 +37,7 @@ export class SdkGateway implements OnGatewayInit, OnGatewayConnection, OnModuleD
   private readonly logger = new Logger(SdkGateway.name);
   private readonly guard = new UpgradeGuard((request) => this.admit(request));
   private readonly conversations = new Map<Link, Conversation>();
+  private readonly reports = new ReportQueue();
   private readonly recipients: Recipients;
   private timer?: NodeJS.Timeout;
   private stopping = false;
@@ -65,13 +70,23 @@ export class SdkGateway implements OnGatewayInit, OnGatewayConnection, OnModuleD
       this.dismiss(link, CLOSE.revoked, 'The credential was revoked'),
     );
     socket.on('message', (data: Buffer) => {
-      try {
-        conversation.receive(data.toString());
-      } catch (error) {
-        this.logger.error(error);
+      // A socket goes on delivering after it is closed for a revoked credential.
+      if (!link.isOpen) return;
+      const read = (): void => {
+        try {
+          conversation.receive(data.toString());
+        } catch (error) {
+          this.logger.error(error);
+        }
+      };
+      if (data.toString('latin1', 0, REPORT_START.length) === REPORT_START) {
+        return this.reports.add(link, read);
       }
+      this.reports.finish(link);
+      read();
     });
     socket.once('close', () => {
+      this.reports.finish(link);
       unwatch();
       this.conversations.delete(link);
       conversation.end();
@@ -98,6 +113,7 @@ export class SdkGateway implements OnGatewayInit, OnGatewayConnection, OnModuleD
 
   /** The instance leaves the fleet now, whether or not it answers the close. */
   private dismiss(link: Link, code: number, reason: string): void {
+    this.reports.finish(link);
     link.close(code, reason);
     this.conversations.get(link)?.end();
   }

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { SECOND_MS, SETTLE_MS } from './series/time';
+import { floorTo, SECOND_MS, SETTLE_MS } from './series/time';
 
-/** Longer than a replica gathers reports, so that another's batches make one burst too. */
+/** Longer than a replica waits for more reports, so that another's batches make one burst too. */
 const QUIET_MS = 100;
 /** This far into a second, the one before is shown as it is. */
 const GIVE_UP_MS = 850;
+/** A burst of this many reports or batches is not worth a reader's wait. */
+const LARGE = 1_000;
 
 /**
  * The rush of reports after each second. A large fleet's can outlast `SETTLE_MS`, and a second that
@@ -14,9 +16,20 @@ const GIVE_UP_MS = 850;
 @Injectable()
 export class Burst {
   private quietAtMs = 0;
+  private size = 0;
 
   goesOn(): void {
-    this.quietAtMs = performance.now() + QUIET_MS;
+    const nowMs = performance.now();
+    this.size = nowMs < this.quietAtMs ? this.size + 1 : 1;
+    this.quietAtMs = nowMs + QUIET_MS;
+  }
+
+  /** During a large burst, the last moment before its second became readable. */
+  get heldAtMs(): number | undefined {
+    if (this.size < LARGE || performance.now() >= this.quietAtMs) return undefined;
+    const nowMs = Date.now();
+    if (nowMs % SECOND_MS >= GIVE_UP_MS) return undefined;
+    return Math.min(nowMs, floorTo(nowMs, SECOND_MS) + SETTLE_MS - 1);
   }
 
   async over(): Promise<void> {

@@ -131,8 +131,7 @@ export class History {
     series: readonly string[],
     rangeMs: number,
   ): Promise<{ frame: Frame; spans: Span[] }> {
-    await this.ingest.settle();
-    const toMs = settledUntilMs(Date.now());
+    const toMs = settledUntilMs(await this.ingest.settle());
     const stepMs = stepFor(rangeMs);
     const fromMs = floorTo(toMs - rangeMs, stepMs);
     const frame = { fromMs, toMs, stepMs };

@@ -3,6 +3,7 @@ import { serviceId, type Report, type ServiceRef } from '@spillway/contracts';
 import { Listeners } from '../bus/listeners';
 import { Burst } from './burst';
 import { Gate } from './gate';
+import { Gathering } from './gathering';
 import { MetricLog } from './log/metric-log';
 import { Outbox } from './log/outbox';
 import { mergeReports, type Arrival } from './merge-reports';
@@ -11,8 +12,8 @@ import { Seconds } from './series/seconds';
 
 /** Instances report together, so a short wait lets most of a second be merged in one go. */
 const GATHER_MS = 80;
-/** Few enough that reports are garbage before the collector would have to move them. */
-const MAX_GATHERED = 64;
+/** The wait goes on while reports keep coming, but not past this. */
+const MAX_GATHER_MS = 400;
 
 /** With the instance's name on the dashboard, which it may have left by the time that it is counted. */
 type NamedArrival = Arrival & { name: string };
@@ -22,7 +23,8 @@ type NamedArrival = Arrival & { name: string };
 export class Ingest {
   private readonly logger = new Logger(Ingest.name);
   private readonly listeners = new Listeners<[NamedArrival]>(this.logger);
-  private gathered: NamedArrival[] = [];
+  private readonly gathering = new Gathering<NamedArrival>();
+  private gatheringSinceMs = 0;
   private timer: NodeJS.Timeout | undefined;
   private counted = Promise.resolve();
 
@@ -43,9 +45,13 @@ export class Ingest {
     this.burst.goesOn();
     this.presence.reported(ref, bootId, report);
     const name = this.presence.nameOf(ref, bootId) ?? 'check endpoint';
-    this.gathered.push({ service, instance, name, report, ...placement });
-    if (this.gathered.length >= MAX_GATHERED) void this.flush();
-    else this.timer ??= setTimeout(() => void this.flush(), GATHER_MS);
+    this.enqueue(this.gathering.add({ service, instance, name, report, ...placement }));
+    if (!this.timer) {
+      this.gatheringSinceMs = performance.now();
+      this.timer = setTimeout(() => void this.flush(), GATHER_MS);
+    } else if (performance.now() - this.gatheringSinceMs < MAX_GATHER_MS) {
+      this.timer.refresh();
+    }
   }
 
   /** Each report once, on whichever replica counts it. */
@@ -53,24 +59,35 @@ export class Ingest {
     this.listeners.add(listener);
   }
 
-  /** For readers: `flush`, once the reports of the newest second have stopped coming. */
-  async settle(): Promise<void> {
+  /**
+   * For readers: gives the moment as of which to read. That is now, once the newest second's reports
+   * have stopped coming. A large fleet's take long, so meanwhile the second before stays the newest.
+   */
+  async settle(): Promise<number> {
+    return this.burst.heldAtMs ?? (await this.newestSecond());
+  }
+
+  /** Like `settle`, but waits however large the fleet is. */
+  async newestSecond(): Promise<number> {
     await this.burst.over();
     await this.flush();
+    return this.burst.heldAtMs ?? Date.now();
   }
 
   /** Resolves once every report received so far can be read on this replica. */
   flush(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const arrivals = this.gathered;
-    if (arrivals.length > 0) {
-      this.gathered = [];
+    this.enqueue(this.gathering.take());
+    return this.counted;
+  }
+
+  private enqueue(batches: readonly NamedArrival[][]): void {
+    for (const arrivals of batches) {
       this.counted = this.counted
         .then(() => this.count(arrivals))
         .catch((error: unknown) => this.logger.error(error));
     }
-    return this.counted;
   }
 
   private async count(arrivals: readonly NamedArrival[]): Promise<void> {

@@ -42,8 +42,7 @@ export class Tallies {
    * needs no Postgres. A longer one starts on a whole minute, and past two days on a whole hour.
    */
   async read(refs: readonly ServiceRef[], windowsMs: readonly number[]): Promise<Tally[][]> {
-    await this.ingest.settle();
-    const toMs = settledUntilMs(Date.now());
+    const toMs = settledUntilMs(await this.ingest.settle());
     const isLong = refs.length > 0 && windowsMs.some((windowMs) => windowMs > SECONDS_KEPT_MS);
     const storedUntilMs = isLong ? await this.storedUntilMs(toMs) : toMs;
     const reaches = windowsMs.map((windowMs): Reach => {

@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { deflateRaw, inflateRaw } from 'node:zlib';
+import { deflateRawSync, inflateRaw } from 'node:zlib';
 import { Injectable, type BeforeApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import { serviceId, TRACE_LIMITS, type ServiceRef } from '@spillway/contracts';
 import type { Recorded } from '@spillway/engine';
@@ -132,11 +133,16 @@ export class Traces implements OnModuleInit, BeforeApplicationShutdown {
     this.pending = new Map();
     this.pendingLength = 0;
     const rows = [];
+    let turnLength = 0;
     for (const [service, { batches }] of pending) {
       for (const { entries, length } of batches) {
         const secondMs = Math.max(...entries.map((entry) => entry.secondMs));
-        const data = await promisify(deflateRaw)(JSON.stringify(entries), { level: 1 });
+        // A trip to the thread pool for each of 500 services would cost more than the work.
+        const data = deflateRawSync(JSON.stringify(entries), { level: 1 });
         rows.push({ service, secondMs, length, data });
+        if ((turnLength += length) < BATCH_LENGTH) continue;
+        turnLength = 0;
+        await nextTurn();
       }
     }
     for (let from = 0; from < rows.length; from += 32) {

@@ -33,8 +33,7 @@ export class ServiceMaps {
   ) {}
 
   async of(environment: string, scope: Scope): Promise<ServiceMap> {
-    await this.ingest.settle();
-    const atMs = Date.now();
+    const atMs = await this.ingest.settle();
     const refs = this.snapshots
       .services()
       .filter((ref) => ref.environment === environment && covers(scope, ref));

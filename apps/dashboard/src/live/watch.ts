@@ -2,6 +2,7 @@ import {
   DASHBOARD_SOCKET_PATH,
   type Fleet,
   type LiveState,
+  type ServiceLive,
   type ServiceRef,
   type ServiceStatus,
 } from '@spillway/contracts';
@@ -94,12 +95,17 @@ export function useLiveStates(
   environment: string,
   watched: string | undefined,
 ): Map<string, LiveState[]> {
-  const fleet = useQuery({
-    ...watchQuery<Fleet>(environment),
-    refetchInterval: Boolean(watched) && 2 * POLL_MS,
-  }).data;
+  const { data: others = [] } = useQuery({
+    queryKey: ['watch', environment, undefined, 'live'],
+    queryFn: ({ signal }) =>
+      call<ServiceLive[]>(`/environments/${encodeURIComponent(environment)}/live`, { signal }),
+    enabled: Boolean(watched),
+    refetchInterval: 2 * POLL_MS,
+    gcTime: 5_000,
+  });
   const { data } = useQuery(watchQuery(environment, watched));
-  const services = [...(fleet?.services ?? []), ...(data && 'live' in data ? [data] : [])];
+  const services =
+    data && 'services' in data ? data.services : [...others, ...(data ? [data] : [])];
   return new Map(services.map(({ service, live }) => [service, live]));
 }
 

@@ -99,3 +99,7 @@ export const DASHBOARD_SOCKET_PATH = '/api/v1/watch';
 
 export type WatchMessage =
   { type: 'fleet'; fleet: Fleet } | { type: 'status'; status: ServiceStatus };
+
+/** GET /api/v1/environments/{environment}/live answers a list of these. */
+export const serviceLiveSchema = serviceSummarySchema.pick({ service: true, live: true });
+export type ServiceLive = z.infer<typeof serviceLiveSchema>;

@@ -1,37 +1,22 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '../../database/database';
-import { mergeBatches, unpackBatch, type Slice } from '../series/batch';
-import { spanCells, type Cell } from '../series/cell';
-import { fromText, toText, type CellText } from '../series/cell-text';
+import { Database } from '../../database/database';
+import { unpackBatch, type Slice } from '../series/batch';
+import { type Cell } from '../series/cell';
+import { fromText } from '../series/cell-text';
 import { entryOf, Groups } from '../series/groups';
-import { seriesName } from '../series/series-name';
-import {
-  floorTo,
-  HOUR_MS,
-  HOURS_KEPT_MS,
-  LATE_LIMIT_MS,
-  MINUTE_MS,
-  MINUTES_KEPT_MS,
-  SECOND_MS,
-} from '../series/time';
+import { HOUR_MS, HOURS_KEPT_MS, LATE_LIMIT_MS, MINUTE_MS, MINUTES_KEPT_MS } from '../series/time';
 import { locked } from './locked';
+import { addMinute, COVERAGE, storedName } from './rollup-rows';
 import { StoredTallies } from './stored-tallies';
 
-/** A row that holds, in hexadecimal, one bit for each second of its step that had a report. */
-const COVERAGE = 'coverage';
-const NOT_KEPT = [seriesName('cohorts', ''), seriesName('caller', '')];
+const CELLS_AT_ONCE = 5_000;
 
 /** A stretch of time in which instances reported, with the cells that a reader asked for. */
 export interface Span {
   atMs: number;
   seconds: number;
   cells: Cell[];
-}
-
-/** One service's minute. */
-interface Minute {
-  secondsMs: number[];
-  texts: Groups<string, CellText>;
 }
 
 /** Minutes and hours in Postgres, made from the journal. */
@@ -54,11 +39,16 @@ export class Rollups {
           where: { rolledUp: false, minuteMs },
           data: { rolledUp: true },
         });
-        const { slices } = mergeBatches(rows.map((row) => unpackBatch(row.batch)));
-        for (const [service, minute] of byService(slices)) {
-          await addMinute(tx, service, Number(minuteMs), minute);
+        const services = new Groups<string, Slice>();
+        for (const { batch } of rows) {
+          for (const slice of unpackBatch(batch).slices) services.add(slice.service, slice);
+          // A large fleet's minute takes seconds, and leases share this event loop.
+          await nextTurn();
         }
-        await this.tallies.add(tx, Number(minuteMs), slices);
+        for (const slices of inGroups(services.values())) {
+          await addMinute(tx, Number(minuteMs), slices);
+          await this.tallies.add(tx, Number(minuteMs), slices);
+        }
       });
     }
   }
@@ -103,56 +93,16 @@ export class Rollups {
   }
 }
 
-/** Postgres stores neither NUL nor half a surrogate pair, and JSON escapes both. */
-function storedName(series: string): string {
-  return JSON.stringify(series);
-}
-
-function byService(slices: readonly Slice[]): Map<string, Minute> {
-  const services = new Map<string, Minute>();
-  for (const { service, secondMs, cells } of slices) {
-    const minute = entryOf(services, service, () => ({
-      secondsMs: [],
-      texts: new Groups<string, CellText>(),
-    }));
-    minute.secondsMs.push(secondMs);
-    for (const [series, text] of cells) {
-      if (!NOT_KEPT.some((prefix) => series.startsWith(prefix))) minute.texts.add(series, text);
-    }
+/** Whole services, enough of them at a time to be worth a round of queries. */
+function* inGroups(services: Iterable<Slice[]>): Generator<Slice[]> {
+  let group: Slice[] = [];
+  let cells = 0;
+  for (const slices of services) {
+    group = group.concat(slices);
+    for (const slice of slices) cells += slice.cells.length;
+    if (cells < CELLS_AT_ONCE) continue;
+    yield group;
+    [group, cells] = [[], 0];
   }
-  return services;
-}
-
-/** Who was refused is kept only by the second. */
-function spanText(texts: readonly CellText[]): CellText {
-  return toText({ ...spanCells(texts.map(fromText)), blamed: [] });
-}
-
-async function addMinute(
-  tx: Transaction,
-  service: string,
-  minuteMs: number,
-  { secondsMs, texts }: Minute,
-): Promise<void> {
-  const added = [...texts].map(([series, all]) => [storedName(series), spanText(all)] as const);
-  const names = [COVERAGE, ...added.map(([series]) => series)];
-  for (const stepMs of [MINUTE_MS, HOUR_MS]) {
-    const atMs = floorTo(minuteMs, stepMs);
-    const found = await tx.metricRollup.findMany({
-      where: { service, stepMs, atMs, series: { in: names } },
-    });
-    const stored = new Map(found.map((row) => [row.series, row.data]));
-    const rows = added.map(([series, text]) => {
-      const before = stored.get(series);
-      return { series, data: before === undefined ? text : spanText([before, text]) };
-    });
-    let coverage = BigInt(`0x${stored.get(COVERAGE) ?? 0}`);
-    for (const secondMs of secondsMs) coverage |= 1n << BigInt((secondMs - atMs) / SECOND_MS);
-    rows.push({ series: COVERAGE, data: coverage.toString(16) });
-    await tx.$executeRaw`
-      INSERT INTO metric_rollups (service, series, step_ms, at_ms, data)
-      SELECT ${service}::text, series, ${stepMs}::int, ${String(atMs)}::text::bigint, data
-      FROM json_to_recordset(${JSON.stringify(rows)}::text::json) AS added (series text, data text)
-      ON CONFLICT (service, series, step_ms, at_ms) DO UPDATE SET data = excluded.data`;
-  }
+  if (group.length > 0) yield group;
 }

@@ -28,3 +28,23 @@ test("asks again for a replica's instances until the answer gets through", () =>
   ];
   expect(asks).toEqual([0, 0, 1, 1, 0, 0]);
 });
+
+test('a replica that was alone tells all to the first peer that it hears', async () => {
+  const listeners = new Map();
+  const told: unknown[] = [];
+  const bus = {
+    connected: true,
+    subscribe: (topic, listener) => (listeners.set(topic, listener), () => {}),
+    publish: (topic, news) => topic === 'presence.news' && told.push([news.whole, news.members]),
+    onResubscribed: () => () => {},
+  };
+  const members = [{ id: 'one' }];
+  const roster = new Roster(() => {});
+  const gossip = new Gossip({ bus, replica: 'a', roster, beatMs: 1e9, ownMembers: () => members });
+  onTestFinished(() => gossip.close());
+  gossip.tell('one', members[0]);
+  listeners.get('presence.news')({ serial: 1, whole: true, members: [], left: [] }, 'b');
+  await expect.poll(() => told).toEqual([[true, members]]);
+  gossip.tell('two', { id: 'two' });
+  await expect.poll(() => told[1]).toEqual([false, [{ id: 'two' }]]);
+});

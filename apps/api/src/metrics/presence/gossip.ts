@@ -39,6 +39,7 @@ export class Gossip {
   private gathering: NodeJS.Timeout | undefined;
   private serial = 0;
   private wholeWanted = true;
+  private untold = false;
   private redisAnswered = false;
 
   constructor(private readonly options: GossipOptions) {
@@ -52,9 +53,7 @@ export class Gossip {
         if (from !== replica) this.hear(news, from);
       }),
       bus.subscribe<string | null>(ASK_TOPIC, (asked) => {
-        if (asked !== null && asked !== replica) return;
-        this.wholeWanted = true;
-        this.sendSoon();
+        if (asked === null || asked === replica) this.tellAll();
       }),
       bus.onResubscribed(greet),
     ];
@@ -63,6 +62,11 @@ export class Gossip {
   }
 
   tell(key: string, member: Member, left = false): void {
+    // A replica that is alone has nobody to tell. The first peer that it hears of is told all.
+    if (this.peers.size === 0 && this.options.bus.connected) {
+      this.untold = true;
+      return;
+    }
     this.unsent.set(key, { member, left });
     this.sendSoon();
   }
@@ -72,6 +76,11 @@ export class Gossip {
     for (const unsubscribe of this.subscriptions) unsubscribe();
     this.wholeWanted = true;
     this.send();
+  }
+
+  private tellAll(): void {
+    this.wholeWanted = true;
+    this.sendSoon();
   }
 
   private sendSoon(): void {
@@ -97,6 +106,10 @@ export class Gossip {
 
   private hear({ serial, whole, members, left }: News, from: string): void {
     const { bus, roster } = this.options;
+    if (this.untold) {
+      this.untold = false;
+      this.tellAll();
+    }
     const missedSome = this.peers.get(from)?.serial !== serial - 1;
     // The question or its answer can be lost too, so a peer stays out of step until it has told all.
     this.peers.set(from, { serial: whole || !missedSome ? serial : NaN, silentBeats: 0 });

@@ -19,9 +19,11 @@ export function breakersAfter(
       .filter(({ openedAtMs = -Infinity }) => nowMs - openedAtMs < OPENING_KEPT_MS)
       .map((breaker) => [pairOf(breaker), breaker.openedAtMs]),
   );
-  return reports.map(({ opened, nextProbeInMs, ...breaker }) => ({
-    ...breaker,
-    nextProbeAtMs: nextProbeInMs === undefined ? undefined : nowMs + nextProbeInMs,
-    openedAtMs: opened > 0 ? nowMs : openings.size > 0 ? openings.get(pairOf(breaker)) : undefined,
-  }));
+  return reports.map((report) => {
+    const { rule, resource, state, held, experiment, cause, opened, nextProbeInMs } = report;
+    const nextProbeAtMs = nextProbeInMs === undefined ? undefined : nowMs + nextProbeInMs;
+    const openedAtMs =
+      opened > 0 ? nowMs : openings.size > 0 ? openings.get(pairOf(report)) : undefined;
+    return { rule, resource, state, held, experiment, cause, nextProbeAtMs, openedAtMs };
+  });
 }

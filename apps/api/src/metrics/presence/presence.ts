@@ -126,7 +126,8 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
   private update(key: string, change: Partial<Member>): void {
     const entry = this.own.get(key);
     if (!entry) return;
-    entry.member = { ...entry.member, ...change };
+    // The roster tells a new hash by the old member. A copy for each report would only be garbage.
+    entry.member = Object.assign('hash' in change ? { ...entry.member } : entry.member, change);
     this.roster.put(entry.member);
     this.gossip?.tell(key, entry.member);
   }

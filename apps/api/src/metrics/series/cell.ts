@@ -57,6 +57,7 @@ export function emptyCell(): Cell {
 
 /** Merges what different instances saw in the same second. */
 export function sumCells(cells: readonly Cell[]): Cell {
+  if (cells.length === 1) return { ...cells[0]!, blamed: mostBlamed(cells) };
   const sum = emptyCell();
   for (const figure of FIGURES) {
     let total = 0;
@@ -78,6 +79,7 @@ export function spanCells(cells: readonly Cell[]): Cell {
 }
 
 function mostBlamed(cells: readonly Cell[]): Cell['blamed'] {
+  if (cells.every(({ blamed }) => blamed.length === 0)) return [];
   const totals = new Map<string, number>();
   for (const cell of cells) {
     for (const [name, refused] of cell.blamed) totals.set(name, (totals.get(name) ?? 0) + refused);
@@ -91,7 +93,12 @@ const buckets = new Float64Array(HISTOGRAM_BUCKETS);
 function mergedLatency(cells: readonly Cell[]): PackedHistogram {
   const timed = cells.filter((cell) => cell.latency.length > 0);
   if (timed.length <= 1) return timed[0]?.latency ?? [];
-  buckets.fill(0);
+  let [from, to] = [HISTOGRAM_BUCKETS, 0];
+  for (const { latency } of timed) {
+    from = Math.min(from, latency[0]!);
+    to = Math.max(to, latency[latency.length - 2]! + 1);
+  }
+  buckets.fill(0, from, to);
   for (const cell of timed) addHistogram(buckets, cell.latency);
-  return packHistogram(buckets);
+  return packHistogram(buckets, from, to);
 }

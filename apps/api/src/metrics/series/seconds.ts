@@ -4,10 +4,14 @@ import { ServiceSeconds } from './service-seconds';
 import { oldestSecondMs } from './time';
 
 const DEFAULT_BUDGET_BYTES = 256 * 1024 * 1024;
+/** Long enough for the roll-ups to take over. An even share of 500 could be two of a large service's. */
+const SPARED_SECONDS = 300;
+/** Of the budget. A service that takes more is not spared. */
+const NOISY_SHARE = 0.25;
 
 /**
  * The whole fleet's last 15 minutes. Past its memory budget, the largest service loses its oldest
- * seconds first, so one noisy service costs the others nothing.
+ * seconds first, so one noisy service costs the others nothing. Its last five minutes go last.
  */
 export class Seconds {
   private readonly services = new Map<string, ServiceSeconds>();
@@ -34,9 +38,7 @@ export class Seconds {
     for (const slice of batch.slices) {
       if (slice.secondMs >= fromMs) this.open(slice.service).add(slice);
     }
-    while (this.bytes > this.budgetBytes) {
-      [...this.services.values()].reduce((a, b) => (b.bytes > a.bytes ? b : a)).dropOldest();
-    }
+    while (this.bytes > this.budgetBytes) this.nextToTrim().dropOldest();
   }
 
   expire(): void {
@@ -49,5 +51,15 @@ export class Seconds {
 
   clear(): void {
     this.services.clear();
+  }
+
+  private nextToTrim(): ServiceSeconds {
+    const all = [...this.services.values()];
+    const ample = all.filter(
+      ({ length, bytes }) => length > SPARED_SECONDS || bytes > NOISY_SHARE * this.budgetBytes,
+    );
+    return ample.length > 0
+      ? ample.reduce((a, b) => (b.bytes > a.bytes ? b : a))
+      : all.reduce((a, b) => (b.length > a.length ? b : a));
   }
 }

@@ -60,6 +60,18 @@ test('past the budget, the largest service loses its oldest seconds and others l
   expect(seconds.read('noisy').at(clock.second(59))).toBeUndefined();
 });
 
+test('among many services, a large one keeps as many recent seconds as the rest', () => {
+  const clock = holdClock();
+  const seconds = new Seconds(500_000);
+  for (let before = 59; before >= 0; before--) {
+    for (let n = 0; n < 50; n++) seconds.add(batch(`small-${n}`, clock.second(before), 1));
+    seconds.add(batch('large', clock.second(before), 40));
+  }
+  expect(seconds.bytes).toBeLessThanOrEqual(500_000);
+  expect(seconds.read('small-0').length).toBeLessThan(60);
+  expect(seconds.read('large').length).toBeGreaterThanOrEqual(seconds.read('small-0').length - 1);
+});
+
 test('memory and names come back after 15 idle minutes', () => {
   const clock = holdClock();
   const seconds = new Seconds();

@@ -37,6 +37,11 @@ export class ServiceSeconds {
     caller: new Map(),
   };
 
+  /** How many seconds it holds. */
+  get length(): number {
+    return this.seconds.size;
+  }
+
   get isEmpty(): boolean {
     return this.seconds.size === 0;
   }

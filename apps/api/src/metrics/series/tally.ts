@@ -3,10 +3,17 @@ import type { Cell } from './cell';
 
 export const emptyTally = (): Tally => ({ total: 0, bad: 0, timed: 0, slow: 0 });
 
-/** `policy` is a snapshot's. */
+/** Every report asks. */
+const targetsMs = new WeakMap<Policy, number | undefined>();
+
+/** `policy` is a snapshot's, and so never changes. */
 export function p99TargetMs(policy: Policy | null | undefined): number | undefined {
-  const terms = policy?.sla && slaTerms(policy.sla);
-  return terms && durationMs(terms.p99);
+  if (!policy?.sla) return undefined;
+  if (!targetsMs.has(policy)) {
+    const terms = slaTerms(policy.sla);
+    targetsMs.set(policy, terms && durationMs(terms.p99));
+  }
+  return targetsMs.get(policy);
 }
 
 /** Without a target, no call counts as timed. */
