@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { serviceId, type Hello, type Holds, type ServiceRef } from '@spillway/contracts';
 import { spendersOf } from '../checks/endpoint-presence';
@@ -10,6 +11,9 @@ import { UNREGISTERED } from '../snapshots/snapshot-of';
 import { Snapshots } from '../snapshots/snapshots';
 import { Audience } from './audience';
 import { CLOSE, type Link } from './link';
+
+/** A few milliseconds of writes. */
+const HEARTBEATS_A_TURN = 200;
 
 /** The instances that have said hello to this replica, by service, each kept on the latest snapshot. */
 @Injectable()
@@ -90,13 +94,18 @@ export class Audiences {
     this.presence.left(service, bootId);
   }
 
-  beat(): void {
+  async beat(): Promise<void> {
+    let sent = 0;
     for (const audience of this.audiences.values()) {
       this.load(audience);
-      const heartbeat = this.heartbeat(audience);
+      let heartbeat = this.heartbeat(audience);
       for (const link of audience.links.values()) {
         audience.catchUp(link);
         if (!link.isCongested) link.send(heartbeat);
+        if (++sent % HEARTBEATS_A_TURN > 0) continue;
+        await nextTurn();
+        // Its time and hash may be old by now.
+        heartbeat = this.heartbeat(audience);
       }
     }
   }

@@ -123,6 +123,6 @@ export class SdkGateway implements OnGatewayInit, OnGatewayConnection, OnModuleD
       if (this.seat.displaced) this.dismiss(link, CLOSE.tryLater, DISPLACED);
       link.checkSilence();
     }
-    this.recipients.audiences.beat();
+    this.recipients.audiences.beat().catch((error: unknown) => this.logger.error(error));
   }
 }

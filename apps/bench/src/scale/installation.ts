@@ -30,6 +30,10 @@ export interface Measures extends Pick<Vitals, 'rssBytes' | 'delayP99Ms' | 'dela
   pages: PageTime[];
 }
 
+function progress(text: string): void {
+  console.error(`[${Math.round(process.uptime())} s] ${text}`);
+}
+
 async function call<T>(api: ApiProcess, method: string, path: string, body?: object): Promise<T> {
   const response = await fetch(`${api.url}/api/v1${path}`, {
     method,
@@ -63,6 +67,7 @@ async function heard<Type extends FleetNews['type']>(
 async function fill(api: ApiProcess, databaseUrl: string, size: Size): Promise<void> {
   for (let service = 0; service < size.services; service++) await save(api, service, size);
   await call(api, 'POST', '/users', { ...USER, role: 'admin' });
+  progress(`Saved ${size.services} policies`);
   await seedPast(databaseUrl, size);
   const { summary } = await call<Metrics>(api, 'GET', `${SERVICES}/${LARGE}/metrics?range=30d`);
   if (summary.admitted < (size.days * 24 - 2) * CELL_CALLS) {
@@ -75,9 +80,11 @@ async function underLoad(api: ApiProcess, fleet: ChildProcess, size: Size): Prom
     fleet.send('count');
     return heard(fleet, 'counts');
   };
+  progress(`Seeded ${size.days} days`);
   const startMs = performance.now();
   await heard(fleet, 'connected');
   const connectMs = performance.now() - startMs;
+  progress(`Connected ${size.instances} instances`);
 
   await sleep(WARM_UP_MS);
   const [before, sent] = await Promise.all([vitalsOf(api), count()]);
@@ -91,6 +98,7 @@ async function underLoad(api: ApiProcess, fleet: ChildProcess, size: Size): Prom
     await Promise.all([heard(fleet, 'pushed'), save(api, 0, size, round)]);
     pushesMs.push(performance.now() - savedAtMs);
   }
+  progress('Measured the server');
   const pages = process.env.SCALE_PAGES === 'none' ? [] : await timePages(api.url, USER);
   return {
     ...after,

@@ -41,6 +41,9 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
     .filter(({ atMs }) => atMs >= span.fromMs && atMs <= span.toMs)
     .toSorted((a, b) => a.atMs - b.atMs);
   const nearMs = Math.max(span.stepMs, lengthMs / 100);
+  // Each line costs a redraw, and the tooltip of one tells of its neighbours.
+  const slotOf = (mark?: Mark): number => Math.floor((mark?.atMs ?? Infinity) / (lengthMs / 100));
+  const drawn = marks.filter((mark, index) => slotOf(mark) !== slotOf(marks[index + 1]));
 
   /** A point between two gaps has no line to show it, so it gets a dot. */
   const loneDots = (one: Series): false | ((at: DotPosition) => ReactNode) => {
@@ -138,8 +141,8 @@ export function TimeChart<P extends { atMs: number }>(props: Props<P>): ReactNod
             ifOverflow={limit.value <= MAX_HEADROOM * peak ? 'extendDomain' : 'discard'}
           />
         )}
-        {marks.map((mark, index) => {
-          const crowded = (marks[index + 1]?.atMs ?? Infinity) - mark.atMs < lengthMs / 12;
+        {drawn.map((mark, index) => {
+          const crowded = (drawn[index + 1]?.atMs ?? Infinity) - mark.atMs < lengthMs / 12;
           const dx = span.toMs - mark.atMs < lengthMs / 25 ? -3 * mark.label.length : 0;
           const text = {
             value: mark.label,

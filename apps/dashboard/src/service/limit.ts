@@ -23,7 +23,7 @@ function covers(pattern: string, value: string | undefined): boolean {
  * True only if every call of a resource meets the match; without a resource, every inbound call.
  * It errs towards false: a line that is missing misleads less than one that does not hold.
  */
-export function matchesAllOf(match: Match | undefined, resource: string | undefined): boolean {
+export function matchesAllOf(resource: string | undefined): (match: Match | undefined) => boolean {
   const known = new Map<string, string>(
     Object.entries(
       resource === undefined
@@ -31,9 +31,10 @@ export function matchesAllOf(match: Match | undefined, resource: string | undefi
         : { resource, ...splitHttpResource(resource) },
     ),
   );
-  return Object.entries(match ?? {}).every(([attribute, values]) =>
-    listOf(values).some((value) => covers(String(value), known.get(attribute))),
-  );
+  return (match) =>
+    Object.entries(match ?? {}).every(([attribute, values]) =>
+      listOf(values).some((value) => covers(String(value), known.get(attribute))),
+    );
 }
 
 /** The tightest enforced rate that bounds all of a resource's traffic, or all of the service's. */
@@ -42,13 +43,14 @@ export function tightestLimit(
   resource: string | undefined,
   instances: number,
 ): { rule: RateRule; perS: number } | undefined {
+  const matches = matchesAllOf(resource);
   return rules
     .flatMap((rule) => {
       const perS = fleetLimitPerS(rule, instances);
       if (rule.kind !== 'rate' || perS === undefined) return [];
       const binds =
         (rule.mode ?? 'enforce') === 'enforce' && listOf<Match>(rule.except).length === 0;
-      return binds && matchesAllOf(rule.match, resource) ? { rule, perS } : [];
+      return binds && matches(rule.match) ? { rule, perS } : [];
     })
     .sort((a, b) => a.perS - b.perS)[0];
 }

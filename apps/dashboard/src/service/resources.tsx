@@ -2,7 +2,7 @@ import { Anchor, Badge, Button, Group, NativeSelect, Text } from '@mantine/core'
 import { OVERFLOW_RESOURCE, type Rates, type ResourceStatus, type Rule } from '@spillway/contracts';
 import { Link } from '@tanstack/react-router';
 import { Hand, Plus, Route, SlidersHorizontal } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { refusingLevel } from '../degradation/active';
 import { RefusalsLink } from '../degradation/refusals-link';
 import { byName, isFailing } from '../fleet/health';
@@ -58,11 +58,11 @@ function RuleActions({ one, rules }: { one: ResourceStatus; rules: readonly Rule
   const canEdit = useCan('operator');
   const refusing = one.refusedBy[0]?.rule;
   const level = refusingLevel(refusing);
-  const rule =
-    refusing ??
-    rules.find(
-      ({ match = {} }) => Object.keys(match).length > 0 && matchesAllOf(match, one.resource),
-    )?.name;
+  const matching = useMemo(() => {
+    const matches = matchesAllOf(one.resource);
+    return rules.find(({ match = {} }) => Object.keys(match).length > 0 && matches(match))?.name;
+  }, [rules, one.resource]);
+  const rule = refusing ?? matching;
   // These two names stand for many resources, and no rule can match them.
   const matchable = one.resource !== OVERFLOW_RESOURCE && !one.resource.endsWith(' (unmatched)');
   const toRules = (search: { edit?: string; rule?: string; new?: string }) => (root: object) => (
