@@ -1,30 +1,22 @@
 import {
+  Composer,
   isMap,
   isNode,
   isPair,
   isScalar,
   isSeq,
   LineCounter,
-  parseDocument,
   stringify,
   visit,
   type Document,
 } from 'yaml';
+import { circularAlias, isTooDeep, shallowTokens, TOO_DEEP } from './nesting';
 import type { Policy } from './policy';
 import { fieldIssue, PolicyError, type FieldIssue } from './policy-error';
 import type { Rule } from './rule';
 import { checkPolicySize, validatePolicy, validateRule, type ValidateOptions } from './validate';
 
 const MATCH_FIELDS = new Set<unknown>(['match', 'except', 'only', 'refuse']);
-
-/** Far more than any valid file has, and little enough for every recursive reader after this one. */
-const MAX_DEPTH = 100;
-const TOO_DEEP = `it is nested past the limit of ${MAX_DEPTH} levels, or an alias is inside its own anchor`;
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
-}
 
 /** Attributes are text: `version: 1.10` and `user: 007` must not become 1.1 and 7. */
 function keepMatchValuesAsWritten(document: Document): void {
@@ -96,7 +88,7 @@ export function parseText<T>(
     // What programs send. Text that JSON writes back unchanged has no repeated key and no oddly
     // written number, so it can skip the YAML parser, which is a hundred times slower.
     const value: unknown = JSON.parse(text);
-    if (!isDeeperThan(MAX_DEPTH, value) && JSON.stringify(value) === text) return validate(value);
+    if (!isTooDeep(value) && JSON.stringify(value) === text) return validate(value);
   } catch {
     // The other way finds the same fault, and its line.
   }
@@ -108,18 +100,20 @@ export function parseText<T>(
   const refuse = (message: string, offset = 0): never => {
     throw new PolicyError([at(fieldIssue([], message), offset)]);
   };
-  const document = parseDocument(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
+  const tokens = shallowTokens(
+    text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'),
     lineCounter,
-    prettyErrors: false,
-    logLevel: 'error',
-    uniqueKeys: false,
-    merge: true,
-  });
+    refuse,
+  );
+  const composer = new Composer({ logLevel: 'error', uniqueKeys: false, merge: true });
+  const [first, second] = composer.compose(tokens, true, text.length);
+  const document = first!;
   const [syntax] = document.errors;
   if (text.includes('\0')) refuse('the text holds NUL bytes; save it as UTF-8');
-  if (syntax?.code === 'MULTIPLE_DOCS') refuse('a file holds one document only', syntax.pos[0]);
-  if (syntax?.code === 'RESOURCE_EXHAUSTION') refuse(TOO_DEEP, syntax.pos[0]);
   if (syntax) refuse(syntax.message, syntax.pos[0]);
+  if (second) refuse('a file holds one document only', second.range[0]);
+  const circular = circularAlias(document);
+  if (circular !== undefined) refuse('an alias is inside its own anchor', circular);
   const repeated = repeatedKey(document);
   if (repeated) refuse(`"${repeated.name}" is given twice`, repeated.offset);
   keepMatchValuesAsWritten(document);
@@ -128,9 +122,9 @@ export function parseText<T>(
   try {
     value = document.toJS();
   } catch (error) {
-    refuse(error instanceof RangeError ? TOO_DEEP : (error as Error).message);
+    refuse((error as Error).message);
   }
-  if (isDeeperThan(MAX_DEPTH, value)) refuse(TOO_DEEP);
+  if (isTooDeep(value)) refuse(TOO_DEEP);
   if (value === null) refuse('the document is empty');
   try {
     return validate(value);
