@@ -15,6 +15,9 @@ const GATHER_MS = 80;
 /** The wait goes on while reports keep coming, but not past this. */
 const MAX_GATHER_MS = 400;
 
+/** From the start of a report's second. One that takes longer was held up, or is being sent again. */
+const ON_TIME_MS = 1_500;
+
 /** With the instance's name on the dashboard, which it may have left by the time that it is counted. */
 type NamedArrival = Arrival & { name: string };
 
@@ -93,6 +96,7 @@ export class Ingest {
   private async count(arrivals: readonly NamedArrival[]): Promise<void> {
     const claimed = await this.log.claim(
       arrivals.map(({ instance, report }) => `${instance}/${report.sequence}`),
+      arrivals.some(({ secondMs }) => Date.now() - secondMs > ON_TIME_MS),
     );
     const fresh = arrivals.filter((_, index) => claimed[index]);
     if (fresh.length === 0) return;

@@ -24,7 +24,7 @@ export abstract class MetricLog {
   abstract readonly isOpen: boolean;
 
   /** For each report, whether no replica has claimed it before. Never rejects. */
-  abstract claim(reports: readonly string[]): Promise<boolean[]>;
+  abstract claim(reports: readonly string[], late?: boolean): Promise<boolean[]>;
 
   /** Safe to repeat: a parcel enters the log once. An origin appends in rising order. */
   abstract append(parcel: Parcel): Promise<void>;

@@ -10,6 +10,8 @@ const CLAIMS = `${PREFIX}:claims`;
 
 const CLAIM_KEPT_MS = LATE_LIMIT_MS + 30_000;
 const CLAIM_DEADLINE_MS = 500;
+/** A late report may well have reached another replica, so its answer is worth a longer wait. */
+const LATE_CLAIM_DEADLINE_MS = 5_000;
 
 /** How long an entry stays for slower replicas once Postgres has it. */
 export const RELEASED_KEPT_MS = 2 * MINUTE_MS;
@@ -37,7 +39,7 @@ redis.call('SET', KEYS[2], ARGV[2], 'PX', ${SECONDS_KEPT_MS})`;
 export class RedisLog extends MetricLog {
   readonly name = 'redis';
   readonly isShared = true;
-  private awaitingClaim = false;
+  private unansweredClaims = 0;
 
   constructor(private readonly redis: Redis | Cluster) {
     super();
@@ -47,16 +49,18 @@ export class RedisLog extends MetricLog {
     return this.redis.status === 'ready';
   }
 
-  /** Without an answer every report counts as new: the replica's own check has passed it. */
-  async claim(reports: readonly string[]): Promise<boolean[]> {
-    let fresh: number[] = [];
-    if (!this.awaitingClaim) {
-      this.awaitingClaim = true;
-      const reply = this.redis
-        .eval(CLAIM, 1, CLAIMS, ...reports)
-        .finally(() => (this.awaitingClaim = false));
-      fresh = await within(CLAIM_DEADLINE_MS, reply as Promise<number[]>, []);
-    }
+  /**
+   * Without an answer every report counts as new: the replica's own check has passed it. The claim is
+   * sent even when nobody waits for it, so that another replica can learn of it.
+   */
+  async claim(reports: readonly string[], late = false): Promise<boolean[]> {
+    const lagging = this.unansweredClaims++ > 0;
+    const reply = this.redis
+      .eval(CLAIM, 1, CLAIMS, ...reports)
+      .catch(() => [])
+      .finally(() => this.unansweredClaims--) as Promise<number[]>;
+    const deadlineMs = late ? LATE_CLAIM_DEADLINE_MS : CLAIM_DEADLINE_MS;
+    const fresh = lagging && !late ? [] : await within(deadlineMs, reply, []);
     return reports.map((_, index) => fresh[index] !== 0);
   }
 
