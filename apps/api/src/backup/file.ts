@@ -11,6 +11,7 @@ export const FORMAT = { format: 'spillway-backup', version: 1 } as const;
 const MAX_LINE_MB = 64;
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
+const UTF8 = new TextDecoder();
 
 /** The file, or the database, cannot be used. Nothing has changed when this is thrown. */
 export class BackupError extends Error {}
@@ -55,7 +56,8 @@ async function* linesOf(file: FileHandle): AsyncGenerator<string> {
     for await (let chunk of pipeline(bytesOf(file), createGunzip(), () => {})) {
       begun = true;
       for (let end; (end = chunk.indexOf(NEWLINE)) >= 0; chunk = chunk.subarray(end + 1)) {
-        yield Buffer.concat([...pieces, chunk.subarray(0, end)]).toString();
+        const line = UTF8.decode(Buffer.concat([...pieces, chunk.subarray(0, end)]));
+        if (line.trim()) yield line;
         [pieces, length] = [[], 0];
       }
       pieces.push(chunk);
@@ -66,7 +68,10 @@ async function* linesOf(file: FileHandle): AsyncGenerator<string> {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!code?.startsWith('Z_')) throw error;
     if (code === 'Z_BUF_ERROR') throw cutOff();
-    throw begun || !message.includes('header') ? damaged(message) : notABackup();
+    if (begun || !message.includes('header')) throw damaged(message);
+    throw new BackupError(
+      'This is not a Spillway backup, or one that was unpacked: gzip it again.',
+    );
   }
 }
 

@@ -37,7 +37,9 @@ function edited(edit) {
   const file = `${tempDir()}/edited`;
   const lines = linesOf(first);
   edit(lines);
-  writeFileSync(file, gzipSync(lines.map((line) => `${JSON.stringify(line)}\n`).join('')));
+  // As an editor might save it: with a BOM, CRLF and blank lines.
+  const text = lines.map((line) => `${JSON.stringify(line)}\r\n\r\n`).join('');
+  writeFileSync(file, gzipSync(`\uFEFF${text}`));
   return file;
 }
 
@@ -103,6 +105,7 @@ test('a restore that is unasked for, or whose file is bad in any part, changes n
     [fileOf(bytes.subarray(0, -1)), 'cut off'],
     [fileOf(bytes.map((byte, index) => (index === bytes.length - 6 ? ~byte : byte))), 'damaged'],
     [fileOf('rules: []'), 'not a Spillway backup'],
+    [fileOf(gunzipSync(bytes)), 'gzip it again'],
     [fileOf(''), 'cut off'],
     [edited((lines) => lines.pop()), 'cut off'],
     [edited((lines) => rowsOf(lines, 'users').pop()), 'users does not have its 1 rows'],

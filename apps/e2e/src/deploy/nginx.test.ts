@@ -150,7 +150,7 @@ test('instances lease from one counter', async () => {
 test('an upload larger than any policy reaches the restore', async () => {
   const headers = { 'content-type': BACKUP_TYPE };
   const { status, body } = await call('POST', '/restore', ['x'.repeat(5 * 2 ** 20)], headers);
-  expect([status, body.detail]).toEqual([400, 'This is not a Spillway backup.']);
+  expect([status, body.detail]).toEqual([400, expect.stringContaining('not a Spillway backup')]);
 });
 
 test('pushes go on after a replica is killed', async () => {
