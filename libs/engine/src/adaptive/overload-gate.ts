@@ -9,8 +9,6 @@ import { priorityOf } from './priority';
 import { ShedShare } from './shed-share';
 import { TurnBudget } from './turn-budget';
 
-const NESTED_WITHIN_MS = 1_000;
-
 /** Marks a call as let in, so that `extend` does not shed work that has begun. */
 class Entry implements Reservation {
   next: Reservation | undefined = undefined;
@@ -37,7 +35,6 @@ export class OverloadGate extends Gate<OverloadRule> implements Watcher {
   readonly needsEnd = false;
   /** For each version of the rule. */
   private shedders: Shedder[] = [];
-  private enteredAtMs = -Infinity;
 
   constructor(
     rule: OverloadRule,
@@ -65,9 +62,6 @@ export class OverloadGate extends Gate<OverloadRule> implements Watcher {
 
   reserve(call: Call): boolean {
     if (call.direction !== 'inbound' || !this.host.health.sensor) return true;
-    // Behind an adapter, a `check` is part of a call that was let in, and shedding it wastes that.
-    if (call.hasEnd) this.enteredAtMs = call.nowMs;
-    else if (call.nowMs - this.enteredAtMs < NESTED_WITHIN_MS) return true;
     const { share, turn } = this.shedders[this.versionOf(call)]!;
     const priority = priorityOf(call);
     const late = turn.sheds(priority, call.nowMs);

@@ -74,6 +74,8 @@ describe('an overload rule', () => {
     expect(enter(low)).toMatchObject({ allowed: false, reason: 'overload', rule: 'r0' });
     expect(enter(low, 'api', { direction: 'outbound' }).allowed).toBe(true);
     expect(enter(low, 'api', { probe: true }).allowed).toBe(true);
+    expect(check(low).allowed).toBe(false);
+    engine.nestChecks();
     expect(check(low).allowed).toBe(true);
     expect(admitted.extend(low)).toMatchObject({ allowed: true });
     engine.drain();
