@@ -80,12 +80,16 @@ export function damaged(samples: readonly unknown[]): fc.Arbitrary<unknown> {
 // prettier-ignore
 const SYNTAX = [
   ...'{}[]:,"\'#|>-?!&*%\t\n\r\0\uFEFF', '', '\n  ', '&a ', '*a ', '<<: *a\n', '---\n', '? [a]\n', '.inf',
-  '.nan', '1e999', '0x1F', '~', '!!binary ', '!!set ', '!!omap ', '!!timestamp ', '%YAML 1.1\n---\n',
+  ' ', '  ', '1', 'a', ' # note\n', '.nan', '1e999', '0x1F', '~', '!!binary ', '!!set ', '!!omap ', '!!timestamp ', '%YAML 1.1\n---\n',
 ];
 
 /** One of `texts` with a few stretches cut out or replaced by YAML's and JSON's own marks. */
 export function garbled(texts: readonly string[]): fc.Arbitrary<string> {
-  const splice = fc.tuple(fc.noBias(fc.nat()), fc.nat(12), fc.constantFrom(...SYNTAX));
+  const splice = fc.tuple(
+    fc.noBias(fc.nat()),
+    fc.oneof(fc.constant(0), fc.nat(12)),
+    fc.constantFrom(...SYNTAX),
+  );
   return fc
     .tuple(fc.constantFrom(...texts), fc.array(splice, { minLength: 1, maxLength: 3 }))
     .map(([sample, splices]) =>

@@ -63,6 +63,10 @@ test('a refused update leaves the last good rules in force', FUZZ_TIMEOUT, () =>
   fc.assert(property, cases(200));
 });
 
+test('the samples are valid before they are damaged', () => {
+  for (const policy of POLICIES) expect(parsePolicy(toYaml(policy))).toEqual(policy);
+});
+
 test('deep, circular and multiplying documents are refused', () => {
   for (const text of ['rules', 'features'].flatMap(traps)) expect(read(text)).toBeUndefined();
 });
