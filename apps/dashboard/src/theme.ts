@@ -52,6 +52,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--line': '#e3e8ef',
     '--mantine-color-text': '#17202e',
     '--mantine-color-dimmed': '#5b6779',
+    '--mantine-color-placeholder': '#6b7585',
     '--mantine-color-orange-text': '#b43f06',
     '--mantine-color-orange-light-color': '#a83a05',
     '--mantine-color-red-text': '#c92a2a',
@@ -62,6 +63,7 @@ export const cssVariables: CSSVariablesResolver = () => ({
     '--mantine-color-yellow-light-color': '#7a4f00',
   },
   dark: {
+    '--mantine-color-placeholder': '#8691a5',
     '--mantine-color-gray-light': 'var(--mantine-color-dark-5)',
     '--canvas': 'var(--mantine-color-dark-8)',
     '--line': 'var(--mantine-color-dark-5)',

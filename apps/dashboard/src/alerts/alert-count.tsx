@@ -8,7 +8,7 @@ export function AlertCount(place: Place): ReactNode {
   const { data = [] } = useAlerts(place);
   if (!data[0]) return null;
   return (
-    <Badge size="sm" variant="filled" color={SEVERITY_COLORS[data[0].severity]} autoContrast>
+    <Badge size="sm" color={SEVERITY_COLORS[data[0].severity]}>
       {data.length} firing
     </Badge>
   );

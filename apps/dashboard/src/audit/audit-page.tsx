@@ -52,7 +52,9 @@ function EntryRow({ entry }: { entry: AuditEntry }): ReactElement {
           </Text>
         )}
         <Text size="xs" c="dimmed" hiddenFrom="sm">
-          by {actor} <Place entry={entry} />
+          by {actor}
+          {entry.environment && ' in '}
+          <Place entry={entry} />
         </Text>
       </Table.Td>
       <Table.Td visibleFrom="sm">

@@ -118,7 +118,7 @@ export function FleetPage(): ReactNode {
   return (
     <Page
       title="Fleet"
-      description={`Every service in ${environment}`}
+      description={`Every service in ${environment}.`}
       actions={Boolean(fleet.data?.services.length) && actions}
     >
       <Loaded query={fleet}>{(data) => <Services key={environment} fleet={data} />}</Loaded>

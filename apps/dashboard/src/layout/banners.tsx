@@ -45,7 +45,7 @@ export function Banner({ label, color, children }: Props): ReactNode {
       px={{ base: 'sm', sm: 'lg' }}
       py="xs"
       mah="28dvh"
-      style={{ overflowY: 'auto' }}
+      style={{ overflowY: 'auto', borderTop: '1px solid var(--canvas)' }}
     >
       {children}
     </Stack>

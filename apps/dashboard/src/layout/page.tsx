@@ -13,7 +13,7 @@ export function Page({ title, description, actions, children }: HeadedProps): Re
   useDocumentTitle(`${title} · Spillway`);
   return (
     <Stack>
-      <Group justify="space-between" align="flex-end">
+      <Group justify="space-between" align="flex-end" gap="xs">
         <div>
           <Title style={{ overflowWrap: 'anywhere' }}>{title}</Title>
           {description && (
@@ -22,7 +22,11 @@ export function Page({ title, description, actions, children }: HeadedProps): Re
             </Text>
           )}
         </div>
-        {actions && <Group gap="xs">{actions}</Group>}
+        {actions && (
+          <Group gap="xs" className="page-actions">
+            {actions}
+          </Group>
+        )}
       </Group>
       {children}
     </Stack>

@@ -11,7 +11,7 @@ interface Props {
 export function Stat({ label, value, note, color }: Props): ReactNode {
   return (
     <div role="group" aria-label={label}>
-      <Text size="xs" c="dimmed" truncate>
+      <Text size="xs" c="dimmed">
         {label}
       </Text>
       <Text className="figure" fz={{ base: 17, sm: 21 }} fw={650} lh={1.3} c={color} truncate>

@@ -75,7 +75,7 @@ export function SchedulesPage(): ReactNode {
   return (
     <Page
       title="Schedules"
-      description={`Changes in ${environment} that instances make by themselves, on time`}
+      description={`Changes in ${environment} that instances make by themselves, on time.`}
       actions={
         canAct && (
           <Button leftSection={<Plus size={16} />} onClick={() => setSearch({ new: 'open' })}>

@@ -19,6 +19,7 @@ import { useServiceStatus } from '../live/watch';
 import { ShadowButton } from '../shadow/shadow-button';
 import { useService } from '../shell/scope';
 
+/** What an incident needs comes first. */
 const TABS = [
   { label: 'Overview', icon: Activity, to: '/env/$environment/services/$service' },
   { label: 'Rules', icon: SlidersHorizontal, to: '/env/$environment/services/$service/rules' },
@@ -27,17 +28,17 @@ const TABS = [
     icon: TrendingDown,
     to: '/env/$environment/services/$service/degradation',
   },
+  { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },
+  { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
+  { label: 'Explain', icon: SearchCheck, to: '/env/$environment/services/$service/explain' },
+  { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
+  { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
   {
     label: 'Experiments',
     icon: FlaskConical,
     to: '/env/$environment/services/$service/experiments',
   },
   { label: 'Drills', icon: Zap, to: '/env/$environment/services/$service/drills' },
-  { label: 'SLA', icon: Target, to: '/env/$environment/services/$service/sla' },
-  { label: 'Alerts', icon: Bell, to: '/env/$environment/services/$service/alerts' },
-  { label: 'Explain', icon: SearchCheck, to: '/env/$environment/services/$service/explain' },
-  { label: 'History', icon: History, to: '/env/$environment/services/$service/history' },
-  { label: 'Instances', icon: Server, to: '/env/$environment/services/$service/instances' },
 ] as const;
 
 function Rollout(): ReactNode {
@@ -69,7 +70,7 @@ export function ServiceLayout(): ReactNode {
               key={to}
               value={label.toLowerCase()}
               fw={550}
-              px={{ base: 7, sm: 10, lg: 'sm' }}
+              px={{ base: 7, lg: 'sm' }}
               fz={{ base: 13, xs: 'sm' }}
               renderRoot={({ type, ...root }) => (
                 <Link
@@ -82,7 +83,7 @@ export function ServiceLayout(): ReactNode {
               )}
             >
               <Group gap={6} wrap="nowrap">
-                <Icon size={15} className="mantine-visible-from-lg" />
+                <Icon size={15} className="mantine-visible-from-xl" />
                 {label}
               </Group>
             </Tabs.Tab>

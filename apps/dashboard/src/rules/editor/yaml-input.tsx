@@ -23,7 +23,7 @@ export default function YamlInput({ label, text, issues, onChange }: YamlInputPr
       yaml(),
       lintGutter(),
       EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ 'aria-label': label }),
+      EditorView.contentAttributes.of({ 'aria-label': label, tabindex: '0' }),
     ],
     [label],
   );
