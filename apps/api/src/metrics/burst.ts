@@ -8,6 +8,8 @@ const QUIET_MS = 100;
 const GIVE_UP_MS = 850;
 /** A burst of this many reports or batches is not worth a reader's wait. */
 const LARGE = 1_000;
+/** A replica that stalls sees one burst as several, so a fleet stays large for this long. */
+const STAYS_LARGE_MS = 3_000;
 
 /**
  * The rush of reports after each second. A large fleet's can outlast `SETTLE_MS`, and a second that
@@ -17,16 +19,22 @@ const LARGE = 1_000;
 export class Burst {
   private quietAtMs = 0;
   private size = 0;
+  private largeUntilMs = 0;
 
   goesOn(): void {
     const nowMs = performance.now();
     this.size = nowMs < this.quietAtMs ? this.size + 1 : 1;
     this.quietAtMs = nowMs + QUIET_MS;
+    if (this.size >= LARGE) this.largeUntilMs = nowMs + STAYS_LARGE_MS;
+  }
+
+  get isLarge(): boolean {
+    return performance.now() < this.largeUntilMs;
   }
 
   /** During a large burst, the last moment before its second became readable. */
   get heldAtMs(): number | undefined {
-    if (this.size < LARGE || performance.now() >= this.quietAtMs) return undefined;
+    if (!this.isLarge || performance.now() >= this.quietAtMs) return undefined;
     const nowMs = Date.now();
     if (nowMs % SECOND_MS >= GIVE_UP_MS) return undefined;
     return Math.min(nowMs, floorTo(nowMs, SECOND_MS) + SETTLE_MS - 1);

@@ -13,7 +13,8 @@ import { Seconds } from './series/seconds';
 /** Instances report together, so a short wait lets most of a second be merged in one go. */
 const GATHER_MS = 80;
 /** The wait goes on while reports keep coming, but not past this. */
-const MAX_GATHER_MS = 400;
+const MAX_GATHER_MS = 700;
+const MAX_JOINED = 1_024;
 
 /** From the start of a report's second. One that takes longer was held up, or is being sent again. */
 const ON_TIME_MS = 1_500;
@@ -29,6 +30,8 @@ export class Ingest {
   private readonly gathering = new Gathering<NamedArrival>();
   private gatheringSinceMs = 0;
   private timer: NodeJS.Timeout | undefined;
+  /** The last batch in line, until its counting starts. */
+  private last: NamedArrival[] | undefined;
   private counted = Promise.resolve();
 
   constructor(
@@ -46,8 +49,7 @@ export class Ingest {
     const placement = this.gate.place(instance, report, Date.now());
     if (!placement) return;
     this.burst.goesOn();
-    this.presence.reported(ref, bootId, report);
-    const name = this.presence.nameOf(ref, bootId) ?? 'check endpoint';
+    const name = this.presence.reported(ref, bootId, report) ?? 'check endpoint';
     this.enqueue(this.gathering.add({ service, instance, name, report, ...placement }));
     if (!this.timer) {
       this.gatheringSinceMs = performance.now();
@@ -67,7 +69,7 @@ export class Ingest {
    * have stopped coming. A large fleet's take long, so meanwhile the second before stays the newest.
    */
   async settle(): Promise<number> {
-    return this.burst.heldAtMs ?? (await this.newestSecond());
+    return this.burst.isLarge ? (this.burst.heldAtMs ?? Date.now()) : await this.newestSecond();
   }
 
   /** Like `settle`, but waits however large the fleet is. */
@@ -87,8 +89,17 @@ export class Ingest {
 
   private enqueue(batches: readonly NamedArrival[][]): void {
     for (const arrivals of batches) {
+      // Each batch waits for Redis, so many small ones in line would fall behind on a busy replica.
+      if (this.last && this.last.length + arrivals.length <= MAX_JOINED) {
+        this.last.push(...arrivals);
+        continue;
+      }
+      this.last = arrivals;
       this.counted = this.counted
-        .then(() => this.count(arrivals))
+        .then(() => {
+          if (this.last === arrivals) this.last = undefined;
+          return this.count(arrivals);
+        })
         .catch((error: unknown) => this.logger.error(error));
     }
   }

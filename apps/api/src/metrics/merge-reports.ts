@@ -68,6 +68,17 @@ function resourceCell(report: Omit<ResourceReport, 'resource'>): Cell {
   return cell;
 }
 
-function ruleCell({ rule, topKeys, ...figures }: RuleReport): Cell {
-  return Object.assign(emptyCell(), figures, { blamed: topKeys });
+function ruleCell(report: RuleReport): Cell {
+  const cell = emptyCell();
+  cell.passed = report.passed;
+  cell.refused = report.refused;
+  cell.shadowed = report.shadowed;
+  cell.withoutStore = report.withoutStore;
+  cell.evicted = report.evicted;
+  cell.keys = report.keys;
+  cell.held = report.held;
+  cell.queued = report.queued;
+  cell.limit = report.limit ?? 0;
+  cell.blamed = report.topKeys;
+  return cell;
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { serviceId, type ServiceRef, type Tally } from '@spillway/contracts';
 import { Database } from '../database/database';
@@ -17,8 +16,7 @@ import {
   SECONDS_KEPT_MS,
   settledUntilMs,
 } from './series/time';
-
-const SERVICES_A_TURN = 5;
+import { inTurns } from './turns';
 
 /** Where a window is read from: Postgres from `fromMs`, then memory from `secondsFromMs`. */
 interface Reach {
@@ -53,10 +51,10 @@ export class Tallies {
     });
     const ids = refs.map(serviceId);
     const tallies = new Map<string, Tally[]>();
+    const giveWay = inTurns();
     for (const ref of refs) {
       tallies.set(serviceId(ref), this.fromMemory(ref, reaches, toMs));
-      // Leases share this event loop, and their deadline is short.
-      if (tallies.size % SERVICES_A_TURN === 0) await setImmediate();
+      await giveWay();
     }
     for (const [window, { fromMs, secondsFromMs }] of reaches.entries()) {
       if (!isLong || fromMs >= secondsFromMs) continue;

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { OVERFLOW_RESOURCE, serviceId } from '@spillway/contracts';
 import type { MapEdge, MapNode, ServiceMap, ServiceRef } from '@spillway/contracts';
@@ -10,6 +9,7 @@ import { entryOf } from '../metrics/series/groups';
 import { Seconds } from '../metrics/series/seconds';
 import { parseCallerName, seriesName } from '../metrics/series/series-name';
 import { p99TargetMs } from '../metrics/series/tally';
+import { inTurns } from '../metrics/turns';
 import { Snapshots } from '../snapshots/snapshots';
 import { Directory } from './directory';
 
@@ -17,7 +17,6 @@ import { Directory } from './directory';
 const WINDOW_MS = 6_000;
 const MAX_DEPENDENCIES = 50;
 const MAX_LISTED_RESOURCES = 10;
-const SERVICES_A_TURN = 20;
 const WORST_FIRST = ['open', 'half-open', 'closed'] as const;
 /** No service's name starts with it. */
 const DEPENDENCY = '@';
@@ -46,7 +45,8 @@ export class ServiceMaps {
     const directory = new Directory(callers);
     const nodes = new Map<string, MapNode>();
     const edges = new Map<string, MapEdge>();
-    for (const [index, ref] of refs.entries()) {
+    const giveWay = inTurns();
+    for (const ref of refs) {
       const recent = new Recent(this.seconds.read(serviceId(ref)), atMs, WINDOW_MS);
       const target = p99TargetMs(this.snapshots.peek(ref)?.policy) ?? null;
       const { service: id } = ref;
@@ -55,8 +55,7 @@ export class ServiceMaps {
         edges.set(`${id} ${edge.to}`, edge);
         if (edge.to.startsWith(DEPENDENCY)) nodes.set(edge.to, dependency(edge.to));
       }
-      // Leases share this event loop, and their deadline is short.
-      if ((index + 1) % SERVICES_A_TURN === 0) await setImmediate();
+      await giveWay();
     }
     // Anyone can send the header, so only the name of a known service is believed.
     for (const [to, seen] of callers) {

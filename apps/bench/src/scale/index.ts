@@ -36,7 +36,10 @@ function rowsOf(small: Run, large: Run): Row[] {
   });
   const cost: typeof figure = (work, unit, of) => ({
     ...figure(work, unit, of),
-    ...(input > 1 && { target: `${input}× at most`, met: of(large) <= input * of(small) }),
+    ...(input > 1 && {
+      target: `${input}× at most`,
+      met: Number.isFinite(of(large)) && of(large) <= input * of(small),
+    }),
   });
   const pages = large.pages.map(({ name, usableMs, cpuMs }, index): Row => {
     const row = figure(`page usable, ${name}`, 'ms', (run) => run.pages[index]!.usableMs);

@@ -17,6 +17,7 @@ const PUSHES = 5;
 /** Not a divisor of a second, so that saves meet reports as often as in real life. */
 const PUSH_PAUSE_MS = 430;
 const GIVE_UP_MS = 90_000;
+const PUSH_GIVE_UP_MS = 10_000;
 const SERVICES = '/environments/default/services';
 const USER = { username: 'bench', password: 'a password for the benchmark' };
 
@@ -52,8 +53,9 @@ function save(api: ApiProcess, service: number, size: Size, round?: number): Pro
 async function heard<Type extends FleetNews['type']>(
   fleet: ChildProcess,
   type: Type,
+  giveUpMs = GIVE_UP_MS,
 ): Promise<Extract<FleetNews, { type: Type }>> {
-  const signal = AbortSignal.timeout(GIVE_UP_MS);
+  const signal = AbortSignal.timeout(giveUpMs);
   try {
     for await (const [news] of on(fleet, 'message', { signal })) {
       if (news.type === type) return news;
@@ -61,7 +63,7 @@ async function heard<Type extends FleetNews['type']>(
   } catch (error) {
     if (!signal.aborted) throw error;
   }
-  throw new Error(`The fleet did not say "${type}" within ${GIVE_UP_MS / 1_000} s`);
+  throw new Error(`The fleet did not say "${type}" within ${giveUpMs / 1_000} s`);
 }
 
 async function fill(api: ApiProcess, databaseUrl: string, size: Size): Promise<void> {
@@ -95,8 +97,14 @@ async function underLoad(api: ApiProcess, fleet: ChildProcess, size: Size): Prom
   for (let round = 1; round <= PUSHES; round++) {
     await sleep(PUSH_PAUSE_MS);
     const savedAtMs = performance.now();
-    await Promise.all([heard(fleet, 'pushed'), save(api, 0, size, round)]);
-    pushesMs.push(performance.now() - savedAtMs);
+    const pushed = heard(fleet, 'pushed', PUSH_GIVE_UP_MS).then(
+      () => performance.now() - savedAtMs,
+      () => Infinity,
+    );
+    await save(api, 0, size, round);
+    pushesMs.push(await pushed);
+    // Its late arrival would pass for the next one's.
+    if (pushesMs.includes(Infinity)) break;
   }
   progress('Measured the server');
   const pages = process.env.SCALE_PAGES === 'none' ? [] : await timePages(api.url, USER);
@@ -105,7 +113,7 @@ async function underLoad(api: ApiProcess, fleet: ChildProcess, size: Size): Prom
     connectMs,
     cores: (after.cpuMs - before.cpuMs) / (after.atMs - before.atMs),
     reportsPerS: ((reports - sent.reports) * 1_000) / (after.atMs - before.atMs),
-    pushMs: median(pushesMs),
+    pushMs: pushesMs.includes(Infinity) ? Infinity : median(pushesMs),
     pages,
     rssBytes: (await vitalsOf(api)).rssBytes,
     drops: (await count()).drops,

@@ -84,16 +84,20 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
     this.update(keyOf(ref, bootId), { hash, revision, skipped, error });
   }
 
-  reported(ref: ServiceRef, bootId: string, report: Report): void {
-    const nowMs = Date.now();
+  /** Gives the instance's name, if its socket is on this replica. */
+  reported(ref: ServiceRef, bootId: string, report: Report): string | undefined {
     const key = keyOf(ref, bootId);
-    this.update(key, {
-      lastReportAtMs: nowMs,
-      withoutStore: report.rules.some((rule) => rule.withoutStore > 0),
-      cpu: report.cpu,
-      eventLoopDelayMs: report.eventLoopDelayMs,
-      breakers: breakersAfter(this.own.get(key)?.member.breakers ?? [], report.breakers, nowMs),
-    });
+    const member = this.own.get(key)?.member;
+    if (!member) return undefined;
+    // In place, since a copy for each report would only be garbage.
+    member.lastReportAtMs = Date.now();
+    member.withoutStore = report.rules.some((rule) => rule.withoutStore > 0);
+    member.cpu = report.cpu;
+    member.eventLoopDelayMs = report.eventLoopDelayMs;
+    member.breakers = breakersAfter(member.breakers, report.breakers, member.lastReportAtMs);
+    this.roster.put(member);
+    this.gossip?.tell(key, member);
+    return member.name;
   }
 
   left(ref: ServiceRef, bootId: string): void {
@@ -103,11 +107,6 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
     this.own.delete(key);
     this.roster.remove(this.replicaId.value, ref, bootId);
     this.gossip?.tell(key, entry.member, true);
-  }
-
-  /** Of an instance whose socket is on this replica. */
-  nameOf(ref: ServiceRef, bootId: string): string | undefined {
-    return this.own.get(keyOf(ref, bootId))?.member.name;
   }
 
   instanceCount(ref: ServiceRef): number {
@@ -126,8 +125,7 @@ export class Presence implements OnModuleInit, BeforeApplicationShutdown {
   private update(key: string, change: Partial<Member>): void {
     const entry = this.own.get(key);
     if (!entry) return;
-    // The roster tells a new hash by the old member. A copy for each report would only be garbage.
-    entry.member = Object.assign('hash' in change ? { ...entry.member } : entry.member, change);
+    entry.member = { ...entry.member, ...change };
     this.roster.put(entry.member);
     this.gossip?.tell(key, entry.member);
   }
