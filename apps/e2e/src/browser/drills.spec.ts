@@ -1,3 +1,4 @@
+import { findings } from './axe';
 import { expect, test } from './fixture';
 import { button, input } from './own-service';
 
@@ -48,4 +49,5 @@ test('a drill opens the payment breaker, is stopped from the banner, and leaves 
     '100%',
   ]);
   await expect(breakers).toContainText('payments on payments opened');
+  expect(await findings(page)).toEqual([]);
 });

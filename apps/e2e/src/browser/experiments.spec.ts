@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Page } from '@playwright/test';
+import { findings } from './axe';
 import { expect, test } from './fixture';
 import { button, input } from './own-service';
 
@@ -57,9 +58,11 @@ test('an experiment goes from creation to promotion', async ({ page, demo }) => 
   await expect(row('P50')).toContainText(/ms to .*ms to .*ms to /);
   await expect(heading).toContainText('No harm');
   await expect(page.getByRole('figure', { name: 'Latency by group' })).toBeVisible();
+  expect(await findings(page)).toEqual([]);
 
   await button(page, 'Promote').click();
   await expect(page.getByRole('dialog')).toContainText('+ image-quality: low');
+  expect(await findings(page, '[role=dialog]')).toEqual([]);
   await button(page.getByRole('dialog'), 'Promote').click();
   await expect(page.getByText('No experiment is running')).toBeVisible();
   await expect.poll(images).toEqual(['low']);
