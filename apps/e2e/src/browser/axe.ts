@@ -21,4 +21,3 @@ export async function findings(page: Page, within = 'html'): Promise<string[]> {
   }
   return found;
 }
-
