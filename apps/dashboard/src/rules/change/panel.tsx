@@ -87,7 +87,7 @@ export function PanelForm({ header, footer, onSubmit, children }: FormProps): Re
           {header}
         </Box>
       )}
-      <Box flex={1} px="md" pb="md" pt={4} style={{ overflowY: 'auto' }}>
+      <Box tabIndex={0} flex={1} px="md" pb="md" pt={4} style={{ overflowY: 'auto' }}>
         <Stack>{children}</Stack>
       </Box>
       <Stack gap="xs" p="md" style={{ borderTop: '1px solid var(--line)' }}>
