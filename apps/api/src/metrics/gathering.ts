@@ -9,7 +9,9 @@ const BATCH_ROWS = 3_000;
 /** A trace counts as one row for each this many characters. */
 const TRACE_ROW_LENGTH = 500;
 
-function rowsOf({ report: { resources, rules, refusals, trace } }: Arrival): number {
+export function rowsOf({
+  report: { resources, rules, refusals, trace },
+}: Pick<Arrival, 'report'>): number {
   const others = (refusals?.rows.length ?? 0) + (trace?.rows.length ?? 0) / TRACE_ROW_LENGTH;
   return 1 + resources.length + rules.length + others;
 }

@@ -1,9 +1,10 @@
 import { Injectable, Logger } from '@nestjs/common';
 import { serviceId, type Report, type ServiceRef } from '@spillway/contracts';
 import { Listeners } from '../bus/listeners';
+import { OutageLog } from '../replicas/outage-log';
 import { Burst } from './burst';
 import { Gate } from './gate';
-import { Gathering } from './gathering';
+import { Gathering, rowsOf } from './gathering';
 import { MetricLog } from './log/metric-log';
 import { Outbox } from './log/outbox';
 import { mergeReports, type Arrival } from './merge-reports';
@@ -15,6 +16,8 @@ const GATHER_MS = 80;
 /** The wait goes on while reports keep coming, but not past this. */
 const MAX_GATHER_MS = 700;
 const MAX_JOINED = 1_024;
+/** Rows of resources and rules that may wait to be counted: several seconds of the largest fleet. */
+export const MAX_WAITING_ROWS = 1_000_000;
 
 /** From the start of a report's second. One that takes longer was held up, or is being sent again. */
 const ON_TIME_MS = 1_500;
@@ -28,6 +31,8 @@ export class Ingest {
   private readonly logger = new Logger(Ingest.name);
   private readonly listeners = new Listeners<[NamedArrival]>(this.logger);
   private readonly gathering = new Gathering<NamedArrival>();
+  private readonly overload = new OutageLog(Ingest.name, 'Keeping up with reports');
+  private waitingRows = 0;
   private gatheringSinceMs = 0;
   private timer: NodeJS.Timeout | undefined;
   /** The last batch in line, until its counting starts. */
@@ -44,10 +49,14 @@ export class Ingest {
   ) {}
 
   report(ref: ServiceRef, bootId: string, report: Report): void {
+    if (this.waitingRows > MAX_WAITING_ROWS) {
+      return this.overload.failed('some are dropped, so charts read low. Add a replica');
+    }
     const service = serviceId(ref);
     const instance = `${service}/${bootId}`;
     const placement = this.gate.place(instance, report, Date.now());
     if (!placement) return;
+    this.waitingRows += rowsOf({ report });
     this.burst.goesOn();
     const name = this.presence.reported(ref, bootId, report) ?? 'check endpoint';
     this.enqueue(this.gathering.add({ service, instance, name, report, ...placement }));
@@ -98,6 +107,8 @@ export class Ingest {
       this.counted = this.counted
         .then(() => {
           if (this.last === arrivals) this.last = undefined;
+          for (const arrival of arrivals) this.waitingRows -= rowsOf(arrival);
+          if (this.waitingRows < MAX_WAITING_ROWS / 2) this.overload.succeeded();
           return this.count(arrivals);
         })
         .catch((error: unknown) => this.logger.error(error));

@@ -14,7 +14,7 @@ import { Database } from '../database/database';
 import { Journal } from './archive/journal';
 import { Rollups } from './archive/rollups';
 import { History } from './history';
-import { Ingest } from './ingest';
+import { Ingest, MAX_WAITING_ROWS } from './ingest';
 import { Outbox } from './log/outbox';
 import { HOUR_MS, MINUTE_MS } from './series/time';
 
@@ -254,4 +254,14 @@ describe('in Postgres', () => {
     api = await startTestServer({ dataDir });
     expect((await metrics('restart', 'range=6h')).summary.admitted).toBe(3);
   });
+});
+
+test('reports past what may wait are dropped, and later ones count again', async () => {
+  const clock = holdClock();
+  const large = { ...admitted(1), rules: Array(1_998).fill(rule('r')) };
+  const room = MAX_WAITING_ROWS / 2_000 + 1;
+  for (let n = 0; n < room + 50; n++) send('flood', `i${n}`, report(0, clock.second(), large));
+  expect((await metrics('flood')).summary.admitted).toBe(room);
+  send('flood', 'late', report(0, clock.second(), large));
+  expect((await metrics('flood')).summary.admitted).toBe(room + 1);
 });

@@ -84,6 +84,7 @@ describe('reports', () => {
     await spillway.ready();
     await admitted(spillway, 3);
     await expect.poll(() => server.reports()).not.toEqual([]);
+    await expect.poll(() => server.received('applied')).toHaveLength(1);
     server.down();
     await admitted(spillway, 4);
     server.up();
