@@ -18,7 +18,8 @@ export class Experiments {
   /** `unpaused` are those of the policy's experiments that no live state stops. */
   apply(policy: Policy, unpaused: readonly Experiment[]): void {
     this.colours.follow(policy.baggage);
-    if (!policy.experiments && this.declared.size === 0) return;
+    if (!policy.experiments && unpaused.length + this.running.size + this.declared.size === 0)
+      return;
     this.declared = new Set(policy.experiments?.map(({ name }) => name));
     const running = new Map<string, Assigner>();
     for (const experiment of unpaused.filter((each) => this.runsHere(each))) {
