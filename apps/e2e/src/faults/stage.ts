@@ -3,7 +3,7 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cleanEnv, freePort, spawnApi, startChild, startPostgres } from '@spillway/testbed';
 import { startProxy, startRedis, tempDir } from '@spillway/testbed';
-import type { FaultProxy, Postgres, RedisServer } from '@spillway/testbed';
+import type { ApiOptions, ApiProcess, FaultProxy, Postgres, RedisServer } from '@spillway/testbed';
 import { startBalancer } from '../control-plane/balancer';
 import type { Journal } from './journal';
 import { Member, processFile } from './member';
@@ -11,6 +11,16 @@ import { startNonsense } from './nonsense';
 import { PATIENCE_MS } from './patience';
 import { BOUNDED, POLICY, SERVICE, VISITOR } from './policy';
 import { Rest, servicePath } from './rest';
+
+/** A replica exits when Postgres is away as it starts, and whatever runs it then starts it again. */
+async function supervised(options: ApiOptions, triesLeft = 20): Promise<ApiProcess> {
+  try {
+    return await spawnApi(options);
+  } catch (error) {
+    if (triesLeft === 0 || !String(error).includes('Cannot prepare the database')) throw error;
+    return supervised(options, triesLeft - 1);
+  }
+}
 
 export interface StageOptions {
   replicas: number;
@@ -100,7 +110,7 @@ export class Stage {
       SPILLWAY_ADMIN_TOKEN: this.adminToken,
     };
     const member = new Member(`replica-${index}`, this.journal, this.envOf(index), (env) =>
-      spawnApi({ port, patienceMs: PATIENCE_MS, env: { ...env, ...settings } }),
+      supervised({ port, patienceMs: PATIENCE_MS, env: { ...env, ...settings } }),
     );
     const rest = new Rest(`http://127.0.0.1:${port}`, this.adminToken);
     this.replicas.push(Object.assign(member, { port, rest, postgres, redis }));
