@@ -11,7 +11,7 @@ const layers = {
   quota: ['contracts', 'engine'],
   sdk: ['contracts', 'engine', 'quota'],
   importers: ['contracts'],
-  browser: ['contracts', 'importers'],
+  browser: ['contracts', 'engine', 'importers'],
   app: ['contracts', 'engine', 'quota', 'sdk', 'importers'],
   entry: ['contracts', 'engine', 'quota', 'sdk', 'importers', 'app'],
   testbed: [],

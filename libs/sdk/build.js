@@ -1,13 +1,14 @@
 // Builds the package: ESM, CommonJS and types, with the workspace's private libraries inlined.
+import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { isAbsolute, join } from 'node:path';
 import { rollup } from 'rollup';
 import { dts } from 'rollup-plugin-dts';
 import { build } from 'vite';
-import base from '../../tsconfig.base.json' with { type: 'json' };
 import manifest from './package.json' with { type: 'json' };
 
 const root = import.meta.dirname;
+const base = JSON.parse(readFileSync(join(root, '../../tsconfig.base.json'), 'utf8'));
 const dir = join(root, 'dist');
 /** An entry for each of the manifest's exports, from where tsconfig.base.json says that it is. */
 const input = Object.fromEntries(

@@ -1,5 +1,5 @@
 import * as contracts from '@spillway/contracts';
-import { seeded } from '../../../libs/quota/src/conformance/seeded';
+import { seeded } from '@spillway/quota';
 import { Run, type ReadSecond } from '../src/experiments/statistics/run';
 
 // Under Vitest each use of an import calls a getter, and these are used for millions of requests.

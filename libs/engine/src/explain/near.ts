@@ -1,4 +1,10 @@
-import { canonicalAttribute, isCredential, listOf, type Explanation, type Rule } from '@spillway/contracts';
+import {
+  canonicalAttribute,
+  isCredential,
+  listOf,
+  type Explanation,
+  type Rule,
+} from '@spillway/contracts';
 import { compileMatch, compileMatches } from '../match/compile-match';
 import type { Request } from '../match/request';
 
@@ -20,7 +26,10 @@ function whyNot({ match = {}, except }: Rule, request: Request): string | undefi
   const wanted = listOf(values);
   const more = wanted.length > MAX_VALUES ? ` or one of ${wanted.length - MAX_VALUES} more` : '';
   const has = request.get(canonicalAttribute(name));
-  const found = has === undefined ? `the request has no ${name}` : `it is ${isCredential(name) ? 'another' : has}`;
+  const found =
+    has === undefined
+      ? `the request has no ${name}`
+      : `it is ${isCredential(name) ? 'another' : has}`;
   return `It needs ${name} to be ${wanted.slice(0, MAX_VALUES).join(' or ')}${more}, and ${found}.`;
 }
 

@@ -18,7 +18,7 @@ const USUAL = [...USUAL_KEYS, 'method', 'path', 'tier', 'origin', 'priority'];
 
 export function matchesOf(rule: Rule): Match[] {
   const overrides = 'overrides' in rule ? (rule.overrides ?? []) : [];
-  return [rule.match ?? {}, ...listOf(rule.except), ...overrides.map(({ match }) => match)];
+  return [rule.match ?? {}, ...listOf<Match>(rule.except), ...overrides.map(({ match }) => match)];
 }
 
 function keysOf(rule: Rule): string[] {
