@@ -17,7 +17,12 @@ const PROGRAMS = [
     brew: 'postgresql@17',
   },
   { name: 'redis-server', usedBy: /\bstartRedis/, dnf: 'redis', brew: 'redis' },
-  { name: 'chromium', usedBy: /'@playwright\/test'/, brew: 'google-chrome' },
+  {
+    name: 'chromium',
+    usedBy: /'@playwright\/test'/,
+    'apt-get': 'chromium-headless-shell',
+    brew: 'google-chrome',
+  },
   ...['nginx', 'openssl', 'docker-compose', 'git', 'prometheus'].map((name) => ({
     name,
     usedBy: new RegExp(`findProgram\\('${name}'\\)`),

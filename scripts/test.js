@@ -1,6 +1,6 @@
 // `npm test`. It runs before anything is installed, so packages are imported only after that step.
 import { installPackages } from './packages.js';
-import { run } from './run.js';
+import { fail, run, start } from './run.js';
 
 installPackages();
 const { installPrograms } = await import('./programs.js');
@@ -20,11 +20,34 @@ if (missing.length > 0) {
   });
 }
 
-run('Format', 'prettier', ['--check', '.']);
-run('Lint', 'eslint', ['--max-warnings=0', '--ignore-pattern={apps,libs}/', '.']);
-run('Lint and types of each project', 'nx', ['run-many', '-t', 'lint', 'typecheck']);
+// Nx also leaves its project graph behind, without which ESLint would skip the rule on imports.
 run('Build', 'npm', ['run', 'build']);
-run('Unit and integration tests', 'vitest', ['run', ...leftOut.map((file) => `--exclude=${file}`)]);
+
+const excluded = leftOut.map((file) => `--exclude=${file}`);
 // The specs share one fixture, so they run all or none.
-if (!leftOut.some((file) => file.endsWith('.spec.ts')))
-  run('Browser tests', 'playwright', ['test']);
+const hasBrowser = !leftOut.some((file) => file.endsWith('.spec.ts'));
+const failed = [];
+
+async function inTurn(steps, options) {
+  for (const [title, command, ...args] of steps) {
+    if (!(await start(title, command, args, options))) failed.push(title);
+  }
+}
+
+// Tests spend much of their time waiting, so two lines of work fill the cores.
+await Promise.all([
+  inTurn([['Unit and integration tests', 'vitest', 'run', '--project=main', ...excluded]]),
+  inTurn(
+    [
+      ['Format', 'prettier', '--check', '.'],
+      ['Lint', 'eslint', '--max-warnings=0', '.'],
+      ['Types', 'tsc', '-p', 'tsconfig.source.json'],
+      ['Types of the dashboard', 'tsc', '-p', 'apps/dashboard'],
+      ...(hasBrowser ? [['Browser tests', 'playwright', 'test']] : []),
+    ],
+    { held: true },
+  ),
+]);
+// Last, since packing may rebuild dist/.
+await inTurn([['Packages', 'vitest', 'run', '--project=packages', ...excluded]]);
+if (failed.length > 0) fail(failed.join(', '));

@@ -13,8 +13,15 @@ const OTHER_FOLDERS = [
   '/Applications/Google Chrome.app/Contents/MacOS',
 ];
 
-const OTHER_NAMES: Record<string, string[]> = {
-  chromium: ['chromium-browser', 'google-chrome', 'Google Chrome'],
+/** In order of preference. The headless shell is the same engine for far less CPU. */
+const NAMES: Record<string, string[]> = {
+  chromium: [
+    'chromium-headless-shell',
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+    'Google Chrome',
+  ],
 };
 
 /** The full path of a program, if it is installed. */
@@ -22,7 +29,7 @@ export function lookForProgram(name: string): string | undefined {
   const versions = existsSync(DEBIAN_POSTGRES) ? readdirSync(DEBIAN_POSTGRES).reverse() : [];
   const postgres = versions.map((version) => join(DEBIAN_POSTGRES, version, 'bin'));
   const path = [process.env.PATH, ...postgres, ...OTHER_FOLDERS].join(delimiter);
-  return [name, ...(OTHER_NAMES[name] ?? [])]
+  return (NAMES[name] ?? [name])
     .map((candidate) => which.sync(candidate, { path, nothrow: true }))
     .find((found) => found !== null);
 }

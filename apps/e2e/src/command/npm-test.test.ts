@@ -9,7 +9,7 @@ const GIT_SUITE = 'apps/e2e/src/packages/git-url.test.ts';
 /** Runs the script where git is missing, and every tool only says how it was called. */
 function npmTest(env: object) {
   const bin = tempDir();
-  for (const name of 'apt-get env sudo npm prettier eslint nx vitest playwright'.split(' ')) {
+  for (const name of 'apt-get env sudo npm prettier eslint tsc vitest playwright'.split(' ')) {
     writeFileSync(join(bin, name), `#!/bin/sh\necho "ran ${name} $*"\n`, { mode: 0o755 });
   }
   return attempt(process.execPath, ['scripts/test.js'], workspaceRoot(), { ...env, PATH: bin });
