@@ -40,7 +40,11 @@ export class ResourceStats {
     const { refused, unavailable, errors, inFlight, timed } = this;
     // An admission that was taken back after its report is owed by the next one.
     const admitted = Math.max(0, this.admitted);
-    if (admitted + refused + errors + inFlight === 0 && !timed) return undefined;
+    if (admitted + refused + errors + inFlight === 0 && !timed) {
+      // An idle resource keeps its name for long, and need not keep 5 KB of zeros with it.
+      this.latency = undefined;
+      return undefined;
+    }
     this.endRun();
     const refusedBy = [...this.refusedBy];
     const latency = timed ? packHistogram(this.latency!) : [];
