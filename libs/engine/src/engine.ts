@@ -267,10 +267,13 @@ export class Engine {
   }
 
   private planFor(resource: string): Plan {
-    if (resource !== this.lastResource || resource === undefined) {
-      this.lastPlan = this.plans.get(resource, this.gates.ruleSet);
-      this.lastResource = resource;
-    }
+    const same = resource === this.lastResource && resource !== undefined;
+    return same ? this.lastPlan : this.turnTo(resource);
+  }
+
+  private turnTo(resource: string): Plan {
+    this.lastPlan = this.plans.get(resource, this.gates.ruleSet);
+    this.lastResource = resource;
     return this.lastPlan;
   }
 

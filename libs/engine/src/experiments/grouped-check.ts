@@ -85,7 +85,7 @@ export class GroupedCheck {
     const divided = this.divided[side];
     const answer = divided
       ? divided.check(key, attributes)
-      : this.whole.check(key, this.quotas[side]!, attributes);
+      : this.whole.checkPlain(attributes, this.quotas[side])!;
     if ('allowed' in answer) return this.count(answer, place, attributes);
     return this.countLater(answer, place, attributes);
   }

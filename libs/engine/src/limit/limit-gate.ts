@@ -7,7 +7,7 @@ import type { GroupMark } from '../experiments/group-gates';
 import type { Variants } from '../layers';
 import { DERIVED_ATTRIBUTES } from '../match/request';
 import type { Call } from '../pipeline/call';
-import { rateDecision, refusal } from '../pipeline/decisions';
+import { rateRefusal, refusal } from '../pipeline/decisions';
 import { Gate } from '../pipeline/gate';
 import { RateCounter } from '../rate/rate-counter';
 import type { HotKeys } from '../stats/hot-keys';
@@ -259,7 +259,7 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
     return call.refuse(
       this.needsEnd
         ? refusal(this.name, 'concurrency', waitMs, remaining)
-        : rateDecision(false, this.name, this.quotaOf(call), { remaining, waitMs }),
+        : rateRefusal(this.name, this.quotaOf(call), { remaining, waitMs }),
     );
   }
 

@@ -1,7 +1,7 @@
 import type { Clock } from '../clock';
 import { Reading, type Counter, type Quota } from '../counter';
 import type { Attributes, Decision } from '../decision';
-import { rateDecision } from '../pipeline/decisions';
+import { rateAdmission, rateRefusal } from '../pipeline/decisions';
 import type { ResourceStats } from '../stats/resource-stats';
 import { isPlainKey } from './key';
 import type { LimitGate } from './limit-gate';
@@ -29,23 +29,20 @@ export class PlainCheck {
   }
 
   /** Undefined when the key needs more work. */
-  checkPlain(attributes: Attributes | undefined): Answer | undefined {
+  checkPlain(attributes: Attributes | undefined, quota = this.quota): Answer | undefined {
     const key = this.keyOf(attributes);
-    return key === undefined ? undefined : this.check(key, this.quota, attributes);
+    if (key === undefined) return undefined;
+    const { reading } = this;
+    const verdict = this.takeOne(key, quota, reading);
+    if (verdict === true || verdict === false)
+      return this.decision(verdict, key, quota, reading, attributes);
+    return this.laterDecision(verdict, key, quota, attributes);
   }
 
   keyOf(attributes: Attributes | undefined): string | undefined {
     if (this.by === undefined) return '';
     const key = attributes?.[this.by];
     return typeof key === 'string' && isPlainKey(key) ? key : undefined;
-  }
-
-  check(key: string, quota: Quota, attributes: Attributes | undefined): Answer {
-    const { reading } = this;
-    const verdict = this.takeOne(key, quota, reading);
-    if (verdict === true || verdict === false)
-      return this.decision(verdict, key, quota, reading, attributes);
-    return this.laterDecision(verdict, key, quota, attributes);
   }
 
   /** Counts what the counter has answered, and words it. */
@@ -57,13 +54,12 @@ export class PlainCheck {
     attributes: Attributes | undefined,
   ): Decision {
     const { gate } = this;
-    gate.countOutage(reading);
-    if (allowed) {
-      gate.passed++;
-      gate.hotKeys?.add(key);
-      this.stats.admitted++;
-    } else this.countRefusal(key, attributes);
-    return rateDecision(allowed, gate.name, quota, reading);
+    if (reading.withoutStore) gate.countOutage(reading);
+    if (!allowed) return this.refuse(key, quota, reading, attributes);
+    gate.passed++;
+    gate.hotKeys?.add(key);
+    this.stats.admitted++;
+    return rateAdmission(gate.name, quota, reading);
   }
 
   /** Apart, so that V8 compiles clock and algorithm as one unit and never boxes the time. */
@@ -82,12 +78,13 @@ export class PlainCheck {
     return verdict.then((admitted) => this.decision(admitted, key, quota, reading, attributes));
   }
 
-  private countRefusal(key: string, attributes: Attributes | undefined): void {
+  private refuse(key: string, quota: Quota, reading: Reading, attributes?: Attributes): Decision {
     const { gate } = this;
     gate.refused++;
     gate.topKeys.add(key);
     this.stats.refuse(gate.name, 'rate');
     const { refusals } = gate.host;
     if (refusals.open) refusals.notePlain(gate, key, this.resource, attributes);
+    return rateRefusal(gate.name, quota, reading);
   }
 }

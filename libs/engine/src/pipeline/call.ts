@@ -4,7 +4,7 @@ import type { Quota, Reading } from '../counter';
 import type { Attributes, Decision, EnterOptions, Outcome, Permit } from '../decision';
 import type { Deadlines } from '../guard/deadlines';
 import { Request, type Surroundings } from '../match/request';
-import { ALLOWED, rateDecision, refusal } from './decisions';
+import { ALLOWED, rateAdmission, refusal } from './decisions';
 import type { RefusalLedger, Refuser } from '../refusals/ledger';
 import type { Arrival, Recorder } from '../trace/recorder';
 import { ResourceStats } from '../stats/resource-stats';
@@ -121,7 +121,7 @@ export class Call extends Request<CallHost> implements Permit, Running {
   note(rule: string, quota: Quota, reading: Reading): void {
     const { allowed, remaining = Infinity } = this.decision;
     if (allowed && reading.remaining < remaining)
-      this.decision = rateDecision(true, rule, quota, reading);
+      this.decision = rateAdmission(rule, quota, reading);
   }
 
   refuse(decision: Decision): false {

@@ -35,25 +35,31 @@ export function refusal(
   return withoutRate(rule, reason, remaining, waitMs > 0 ? Math.ceil(waitMs) : undefined);
 }
 
-export function rateDecision(
-  allowed: boolean,
-  rule: string,
-  { limit, perMs }: Quota,
-  { remaining, waitMs }: Pick<Reading, 'remaining' | 'waitMs'>,
-): Decision {
-  const resetMs = Math.ceil(waitMs);
-  if (allowed) {
-    return { allowed, rule, reason: undefined, remaining, retryAfterMs: 0, limit, perMs, resetMs };
-  }
-  const retryAfterMs = resetMs > 0 ? resetMs : undefined;
+type Found = Pick<Reading, 'remaining' | 'waitMs'>;
+
+export function rateAdmission(rule: string, quota: Quota, found: Found): Decision {
   return {
-    allowed,
+    allowed: true,
+    rule,
+    reason: undefined,
+    remaining: found.remaining,
+    retryAfterMs: 0,
+    limit: quota.limit,
+    perMs: quota.perMs,
+    resetMs: Math.ceil(found.waitMs),
+  };
+}
+
+export function rateRefusal(rule: string, quota: Quota, found: Found): Decision {
+  const retryAfterMs = found.waitMs > 0 ? Math.ceil(found.waitMs) : undefined;
+  return {
+    allowed: false,
     rule,
     reason: 'rate',
-    remaining,
+    remaining: found.remaining,
     retryAfterMs,
-    limit,
-    perMs,
+    limit: quota.limit,
+    perMs: quota.perMs,
     resetMs: retryAfterMs,
   };
 }

@@ -74,16 +74,25 @@ export class TokenBucket extends Bucket {
     const drained = this.level(slot, nowMs);
     const level = drained > 0 ? drained : 0;
     const left = quota.capacity - level - cost;
-    if (left < -EPSILON) {
-      out.remaining = Math.max(0, Math.floor(left + cost + EPSILON));
-      out.waitMs = this.drainMs(slot, level, -left, quota, nowMs);
-      return false;
-    }
+    if (left < -EPSILON) return this.refuse(slot, level, -left, quota, nowMs, out);
     this.write(slot, level + cost, nowMs, quota.ratePerMs);
     const remaining = Math.floor(left + EPSILON);
     out.remaining = remaining;
     out.waitMs = level + cost > 0 ? (remaining + 1 - left) * quota.intervalMs : 0;
     return true;
+  }
+
+  private refuse(
+    slot: number,
+    level: number,
+    excess: number,
+    quota: Quota,
+    nowMs: number,
+    out: Reading,
+  ): false {
+    out.remaining = Math.max(0, Math.floor(quota.capacity - level + EPSILON));
+    out.waitMs = this.drainMs(slot, level, excess, quota, nowMs);
+    return false;
   }
 }
 
