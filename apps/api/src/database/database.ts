@@ -8,6 +8,7 @@ import { EmbeddedPostgres } from './embedded-postgres';
 import { Prisma, PrismaClient } from './generated/client';
 import { MIGRATIONS } from './generated/migrations';
 import { migrate } from './migrate';
+import { statementNamer } from './statement-names';
 
 export { Prisma };
 export type Transaction = Prisma.TransactionClient;
@@ -93,7 +94,7 @@ export async function openDatabase(settings: Settings): Promise<OpenDatabase> {
   // A connection that breaks fails its query, and the pool makes another.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   const database = new Database({
-    adapter: new PrismaPg(pool),
+    adapter: new PrismaPg(pool, embedded ? { statementNameGenerator: statementNamer() } : {}),
     errorFormat: 'minimal',
     transactionOptions: { maxWait: timeoutMs, timeout: timeoutMs * 3 },
   });

@@ -57,7 +57,7 @@ parentPort.on('message', ({ port }) => {
   const inTurn = (work) => void (queue = queue.then(work));
   if (!port) return inTurn(() => postgres.close().then(() => parentPort.close()));
   // Every connection is the same session, so what the last one left open must not carry over.
-  inTurn(() => postgres.exec('ROLLBACK'));
+  inTurn(() => postgres.exec('ROLLBACK; DEALLOCATE ALL'));
   port.on('message', (request) =>
     inTurn(async () => port.postMessage((await postgres.execProtocolRaw(request)).slice())),
   );
