@@ -39,7 +39,13 @@ export class FleetMember {
   ) {
     const { environment, service, redis, cacheDir } = settings;
     this.#service = { environment, service: service! };
-    this.#firstRules = new Promise((resolve) => (this.#stopWaiting = resolve));
+    this.#firstRules = new Promise((resolve) => {
+      // Resolving a promise again takes Node microseconds, and each snapshot would.
+      this.#stopWaiting = () => {
+        this.#stopWaiting = () => {};
+        resolve();
+      };
+    });
     if (redis) this.#redis = new DirectRedis(redis, this.#service, bootId, log);
     if (cacheDir !== false) this.#cache = new RulesCache(settings, this.#service, log);
     this.leases = leasesOn(settings.store ?? this.#redis?.store ?? this.#socketStore, settings);
@@ -130,7 +136,7 @@ export class FleetMember {
   }
 
   #save(): void {
-    const snapshot = this.#rules.lastGood();
+    const snapshot = this.#cache && this.#rules.lastGood();
     if (snapshot) {
       this.#cache?.save({
         snapshot,

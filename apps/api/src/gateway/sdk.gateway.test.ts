@@ -87,7 +87,7 @@ test('a change goes to its service alone, as a delta that rebuilds the snapshot'
 
   const { base, snapshot } = await instance.nth('delta');
   expect(base).toBe(instance.first.hash);
-  expect(snapshot.policy?.rules).toEqual([0, rule('b', 3)]);
+  expect(snapshot.policy?.rules).toEqual([[0, 1], rule('b', 3)]);
   instance.send({ type: 'resync' });
   expect(fromDelta(instance.first, snapshot)).toEqual((await instance.nth('snapshot', 1)).snapshot);
   expect(bystander.all('delta')).toEqual([]);

@@ -31,7 +31,11 @@ const FRAMES = [
       live({ shadow: { scope: 'service' }, experiment: { name: 'tight', state: 'paused' } }),
     ]),
   },
-  { type: 'delta', base: 'good', snapshot: snapshot('new', { rules: [0, POLICIES[1].rules[0]] }) },
+  {
+    type: 'delta',
+    base: 'good',
+    snapshot: snapshot('new', { rules: [[0, 1], POLICIES[1].rules[0]] }),
+  },
   { type: 'heartbeat', hash: 'good', serverTimeMs: 1.8e12, instances: 2 },
   { type: 'counters', id: 1, replies: [{ granted: 1, remaining: 1, waitMs: 0, atMs: 1 }] },
 ];

@@ -65,9 +65,10 @@ export class LimitGate extends Gate<LimitRule> implements QueueOwner {
   }
 
   override update(rule: LimitRule, variants?: Variants<LimitRule>): void {
+    // Another `by` would have made a new gate.
+    if (!this.keys || rule.onMissing !== this.rule.onMissing) this.keys = new KeyMaker(rule);
     super.update(rule, variants);
     this.adapt();
-    this.keys = new KeyMaker(rule);
     const made = new Map<string, Quota>();
     this.quotas = this.versions.map((version) => new Quotas(version, made));
     const { by } = this.keys;

@@ -129,6 +129,7 @@ export class WaitQueue {
   }
 
   wakeAll(): void {
+    if (this.lanes.size === 0) return;
     for (const key of this.lanes.keys()) this.wake(key);
   }
 

@@ -134,7 +134,7 @@ export class RefusalLedger {
   }
 
   private forgetKeys(): void {
-    this.byRule.clear();
+    if (this.byRule.size > 0) this.byRule.clear();
     this.lastRule = undefined;
   }
 }

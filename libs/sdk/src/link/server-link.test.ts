@@ -49,7 +49,7 @@ describe('snapshots', () => {
 
   it('does not apply a delta to another base', async () => {
     const { server, spillway } = await connected();
-    server.send({ type: 'delta', base: 'unseen', snapshot: snapshotOf(3, [0]) });
+    server.send({ type: 'delta', base: 'unseen', snapshot: snapshotOf(3, [[0, 1]]) });
     await expect.poll(() => server.received('applied').length).toBe(2);
     expect(server.received('resync')).toHaveLength(1);
     expect(spillway.status().revision).toBe(1);

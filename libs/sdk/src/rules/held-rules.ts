@@ -36,6 +36,8 @@ export class HeldRules {
   rejection: string | undefined;
   confirmedAtMs = 0;
   #policy: Policy | undefined;
+  /** What its rules were read from, unless any was skipped. */
+  #raws: readonly unknown[] | undefined;
   #cachedHash: string | undefined;
 
   constructor(
@@ -110,7 +112,7 @@ export class HeldRules {
   }
 
   #apply(snapshot: SnapshotEnvelope, source: RuleSource, confirmedAtMs: number): void {
-    const saved = snapshot.policy && readRules(snapshot.policy, this.#policy);
+    const saved = snapshot.policy && readRules(snapshot.policy, this.#policy, this.#raws);
     const policy = saved?.policy ?? this.#policy ?? {};
     const tried = readTrial(snapshot.live, policy);
     this.engine.apply({
@@ -123,6 +125,7 @@ export class HeldRules {
     const skipped = [...tried.skipped, ...saved.skipped].slice(0, LIMITS.rules);
     this.#hold(policy, source, snapshot.revision, confirmedAtMs);
     this.skipped = skipped;
+    if (saved.skipped.length === 0) this.#raws = snapshot.policy!.rules;
     if (skipped.length === 0) return this.log.recovered('skipped');
     const list = skipped.slice(0, 5).map(({ rule, reason }) => `${rule} (${reason})`);
     this.log.trouble('skipped', `upgrade the SDK, which cannot read: ${list.join(', ')}`);
@@ -130,6 +133,7 @@ export class HeldRules {
 
   #hold(policy: Policy, source: RuleSource, revision: number, confirmedAtMs: number): void {
     this.#policy = policy;
+    this.#raws = undefined;
     this.source = source;
     this.revision = revision;
     this.confirmedAtMs = confirmedAtMs;

@@ -5,8 +5,9 @@ const rule = (name, limit, more?) => ({ name, kind: 'rate', limit, per: '1s', ..
 
 it('reads an edit in place by the same standards, and keeps the other rules as they are', () => {
   const kept = rule('a', 1);
-  const { policy } = readRules({ rules: [kept, rule('b', 1)] }, undefined);
-  const edit = (changed) => readRules({ rules: [kept, changed] }, policy);
+  const before = [kept, rule('b', 1)];
+  const { policy } = readRules({ rules: before }, undefined);
+  const edit = (changed) => readRules({ rules: [kept, changed] }, policy, before);
 
   const { rules } = edit(rule('b', 2)).policy;
   expect(rules[0]).toBe(policy.rules[0]);

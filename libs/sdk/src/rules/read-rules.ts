@@ -20,24 +20,15 @@ const compiledRuleSchema = z.compile(ruleSchema);
 /** What every rule has, whatever version of the server wrote it. */
 const anyRuleSchema = z.object({ name: nameSchema, kind: z.string() });
 
-/** Snapshots share unchanged rules by identity, so each is checked only once. */
-const checked = new WeakMap<object, Rule>();
-
 function readRule(raw: unknown, index: number): Rule | SkippedRule {
-  const known = checked.get(raw as object);
-  if (known) return known;
   const read = readItem(compiledRuleSchema, raw, ['rules', index], anyRuleSchema);
-  if ('novelty' in read) return { rule: read.outline.name, reason: read.novelty };
-  checked.set(raw as object, read.item);
-  return read.item;
+  return 'novelty' in read ? { rule: read.outline.name, reason: read.novelty } : read.item;
 }
 
-/** What each list of rules that was read without a skip came from. */
-const sources = new WeakMap<readonly Rule[], readonly unknown[]>();
+type Raws = readonly unknown[];
 
 /** The usual save edits rules where they stand. Then the others need not even be looked at. */
-function readEdits(raws: readonly unknown[], previous: readonly Rule[] = []): Rule[] | undefined {
-  const before = sources.get(previous);
+function readEdits(raws: Raws, previous: readonly Rule[] = [], before?: Raws): Rule[] | undefined {
   if (before?.length !== raws.length) return undefined;
   const rules = previous.slice();
   for (let index = 0; index < raws.length; index++) {
@@ -46,19 +37,20 @@ function readEdits(raws: readonly unknown[], previous: readonly Rule[] = []): Ru
     if (!('kind' in read) || read.name !== rules[index]!.name) return undefined;
     rules[index] = read;
   }
-  sources.set(rules, raws);
   return rules;
 }
 
 function readAll(
-  raws: readonly unknown[],
+  raws: Raws,
   previous: readonly Rule[] | undefined,
+  before: Raws | undefined,
   skipped: SkippedRule[],
 ): Rule[] {
   const rules: Rule[] = [];
   const names = new Set<string>();
+  const checked = new Map(before?.map((raw, index) => [raw, previous![index]!]));
   raws.forEach((raw, index) => {
-    const read = readRule(raw, index);
+    const read = checked.get(raw) ?? readRule(raw, index);
     const name = 'kind' in read ? read.name : read.rule;
     if (names.has(name)) throw new Error(`rules[${index}]: another rule is named "${name}"`);
     names.add(name);
@@ -70,24 +62,26 @@ function readAll(
     const last = previous?.find((rule) => rule.name === name);
     if (last) rules.push(last);
   });
-  if (skipped.length === 0) sources.set(rules, raws);
   return rules;
 }
 
 /**
  * Reads a pushed policy. A rule, feature or preset that this version cannot read is skipped, and
  * its last version in `previous` stands in for it. Throws when the policy is malformed.
+ * `before` is what the rules of `previous` were read from, one for one: a delta shares those objects.
  */
 export function readRules(
   pushed: NonNullable<SnapshotEnvelope['policy']>,
   previous: Policy | undefined,
+  before?: Raws,
 ): { policy: Policy; skipped: SkippedRule[] } {
   const raws = pushed.rules ?? [];
   if (raws.length > LIMITS.rules) throw new Error(`rules: past the limit of ${LIMITS.rules}`);
   const skipped: SkippedRule[] = Object.keys(pushed)
     .filter((field) => !Object.hasOwn(policyShapeSchema.shape, field))
     .map((field) => ({ rule: '(policy)', reason: `unknown field "${field.slice(0, 100)}"` }));
-  const rules = readEdits(raws, previous?.rules) ?? readAll(raws, previous?.rules, skipped);
+  const rules =
+    readEdits(raws, previous?.rules, before) ?? readAll(raws, previous?.rules, before, skipped);
   const features = readFeatures(pushed.features, previous?.features);
   const presets = readPresets(pushed.presets, previous?.presets);
   const sla = readSla(pushed.sla, previous?.sla);
