@@ -30,6 +30,7 @@ export const theme = createTheme({
     },
   },
   components: {
+    Notification: { defaultProps: { closeButtonProps: { 'aria-label': 'Dismiss' } } },
     Badge: { defaultProps: { variant: 'light', radius: 'sm', tt: 'none', fw: 600 } },
     Table: {
       defaultProps: { highlightOnHover: true, verticalSpacing: 'xs', horizontalSpacing: 'md' },

@@ -53,7 +53,6 @@ export function SavedNotice({ revision, onClose }: Props): ReactElement {
         icon={<Check size={18} />}
         loading={!done}
         title={undoing.data ? `Undid revision ${revision}` : `Saved as revision ${revision}`}
-        closeButtonProps={{ 'aria-label': 'Dismiss' }}
         onClose={onClose}
       >
         <Stack gap="xs">
