@@ -14,8 +14,8 @@ const packages = 'apps/e2e/src/packages/*.test.ts';
 export default defineConfig({
   resolve: { alias },
   test: {
-    // Most suites wait for servers rather than compute, so even two cores are worth two workers.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Most suites wait for servers rather than compute, so even two cores are worth three workers.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     // Loading NestJS and Prisma anew for each file would cost more than most files take.
     isolate: false,
     unstubEnvs: true,

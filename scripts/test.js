@@ -28,26 +28,19 @@ const excluded = leftOut.map((file) => `--exclude=${file}`);
 const hasBrowser = !leftOut.some((file) => file.endsWith('.spec.ts'));
 const failed = [];
 
-async function inTurn(steps, options) {
-  for (const [title, command, ...args] of steps) {
-    if (!(await start(title, command, args, options))) failed.push(title);
-  }
+async function step(title, command, args, options) {
+  if (!(await start(title, command, args, options))) failed.push(title);
 }
 
-// Tests spend much of their time waiting, so two lines of work fill the cores.
-await Promise.all([
-  inTurn([['Unit and integration tests', 'vitest', 'run', '--project=main', ...excluded]]),
-  inTurn(
-    [
-      ['Format', 'prettier', '--check', '.'],
-      ['Lint', 'eslint', '--max-warnings=0', '.'],
-      ['Types', 'tsc', '-p', 'tsconfig.source.json'],
-      ['Types of the dashboard', 'tsc', '-p', 'apps/dashboard'],
-      ...(hasBrowser ? [['Browser tests', 'playwright', 'test']] : []),
-    ],
-    { held: true },
-  ),
-]);
-// Last, since packing may rebuild dist/.
-await inTurn([['Packages', 'vitest', 'run', '--project=packages', ...excluded]]);
+async function checkSource() {
+  const held = { held: true };
+  await step('Format', 'prettier', ['--check', '.'], held);
+  await step('Lint', 'eslint', ['--max-warnings=0', '.'], held);
+  await step('Types', 'tsc', ['-p', 'tsconfig.source.json'], held);
+  await step('Types of the dashboard', 'tsc', ['-p', 'apps/dashboard'], held);
+}
+
+// The browser tests run one at a time, which leaves a core for the source.
+await Promise.all([hasBrowser && step('Browser tests', 'playwright', ['test']), checkSource()]);
+await step('Unit and integration tests', 'vitest', ['run', ...excluded]);
 if (failed.length > 0) fail(failed.join(', '));

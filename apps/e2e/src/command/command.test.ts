@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { freePort, spawnApi, tempDir, workspaceRoot } from '@spillway/testbed';
+import { freePort, preparedDataDir, spawnApi, tempDir, workspaceRoot } from '@spillway/testbed';
 import { expect, onTestFinished, test } from 'vitest';
 import { attempt } from '../../test/run';
 
@@ -36,7 +36,9 @@ test('a port in use is named', async () => {
   const other = createServer().listen(port, '127.0.0.1');
   onTestFinished(() => void other.close());
   await once(other, 'listening');
-  const { code, output } = await spillway(['serve', '--port', String(port)]);
+  const { code, output } = await spillway(['serve', '--port', String(port)], {
+    SPILLWAY_DATA_DIR: await preparedDataDir(),
+  });
   expect(code).toBe(1);
   expect(output).toMatch(new RegExp(`^error: .*${port}`, 'm'));
 });
